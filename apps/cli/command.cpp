@@ -1,0 +1,100 @@
+#include "cli/command.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
+#include <iostream>
+
+#include "base/error.h"
+
+namespace mien::cli {
+namespace {
+
+std::string examples_footer(const std::vector<std::string>& examples) {
+  std::string footer = examples.empty() ? "" : "Examples:";
+  for (const std::string& example : examples) footer += "\n  " + example;
+  return footer;
+}
+
+int report(std::string message, int status) {
+  std::cout.flush();
+  std::replace_if(
+      message.begin(), message.end(), [](unsigned char byte) { return byte < ' '; }, ' ');
+  std::cerr << "mien: " << message << '\n';
+  return status;
+}
+
+}  // namespace
+
+Option Option::required() { return Option(option_->required()); }
+
+Option Option::range(double lowest, double highest) {
+  const std::string range = fmt::format("from {} to {}", lowest, highest);
+  return Option(option_->check([=](const std::string& text) {
+    char* end = nullptr;
+    const double value = std::strtod(text.c_str(), &end);
+    const bool fits = *end == '\0' && value >= lowest && value <= highest;
+    return fits ? std::string() : fmt::format("{} is not a number {}", text, range);
+  }));
+}
+
+Option Option::choices(const std::vector<std::string>& names) {
+  return Option(option_->transform(CLI::IsMember(names, CLI::ignore_case)));
+}
+
+Option Option::value_name(const std::string& name) { return Option(option_->type_name(name)); }
+
+Command Command::subcommand(const std::string& name, const std::string& summary,
+                            const std::vector<std::string>& examples) {
+  return Command(*app_->add_subcommand(name, summary)->footer(examples_footer(examples))->require_subcommand(1));
+}
+
+template <class T>
+Option Command::option(const std::string& names, T& value, const std::string& help) {
+  CLI::Option* option = app_->add_option(names, value, help);
+  if constexpr (requires { value.front().size(); }) {
+    if (!option->get_positional()) option->allow_extra_args(false);
+  } else if constexpr (!requires { value.has_value(); }) {
+    option->capture_default_str();
+  }
+  return Option(option);
+}
+
+template Option Command::option(const std::string&, std::string&, const std::string&);
+template Option Command::option(const std::string&, int&, const std::string&);
+template Option Command::option(const std::string&, double&, const std::string&);
+template Option Command::option(const std::string&, std::optional<std::string>&, const std::string&);
+template Option Command::option(const std::string&, std::optional<int>&, const std::string&);
+template Option Command::option(const std::string&, std::optional<double>&, const std::string&);
+template Option Command::option(const std::string&, std::vector<std::string>&, const std::string&);
+
+void Command::flag(const std::string& names, bool& value, const std::string& help) {
+  app_->add_flag(names, value, help);
+}
+
+void Command::action(std::function<void()> run) { app_->require_subcommand(0, 1)->callback(std::move(run)); }
+
+int run_program(int argc, char** argv, const std::string& name, const std::string& summary,
+                const std::vector<std::string>& examples, const std::function<void(Command)>& define) {
+  CLI::App app(summary, name);
+  try {
+    app.footer(examples_footer(examples))->require_subcommand(1);
+    app.set_version_flag("--version", "mien " MIEN_VERSION);
+    define(Command(app));
+    app.parse(argc, argv);
+    if (!std::cout.flush() || std::fflush(stdout) != 0) throw Error("cannot write to standard output");
+    return 0;
+  } catch (const CLI::Success& help_or_version) {
+    return app.exit(help_or_version);
+  } catch (const CLI::ParseError& error) {
+    const bool unknown_command = argc > 1 && argv[1][0] != '-' && !app.remaining().empty();
+    const std::string cause = unknown_command ? fmt::format("unknown command \"{}\"", argv[1]) : error.what();
+    return report(cause + "; see --help", 2);
+  } catch (const UsageError& error) {
+    return report(error.what(), 2);
+  } catch (const std::exception& error) {
+    return report(error.what(), 1);
+  }
+}
+
+}  // namespace mien::cli

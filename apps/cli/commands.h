@@ -1,0 +1,17 @@
+#pragma once
+
+#include "cli/command.h"
+
+namespace mien::cli {
+
+// Each adds one subcommand to the program.
+void add_chat(Command program);
+void add_classify(Command program);
+void add_say(Command program);
+void add_reply(Command program);
+void add_data(Command program);
+void add_train(Command program);
+void add_eval(Command program);
+void add_info(Command program);
+
+}  // namespace mien::cli

@@ -1,0 +1,15 @@
+# mien_layer(NAME [EXCLUDE files...] [USES targets...]) makes the library mien_NAME from every
+# .cpp file under the current folder.
+function(mien_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 LAYER "" "" "EXCLUDE;USES")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  list(REMOVE_ITEM sources "" ${LAYER_EXCLUDE})
+  if(NOT sources)
+    add_library(mien_${name} INTERFACE)
+    target_link_libraries(mien_${name} INTERFACE ${LAYER_USES})
+    return()
+  endif()
+  add_library(mien_${name} STATIC ${sources})
+  target_include_directories(mien_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(mien_${name} PUBLIC ${LAYER_USES})
+endfunction()

@@ -1,0 +1,1 @@
+mien_layer(corpus USES mien_engine)

@@ -1,0 +1,1 @@
+mien_layer(decode USES mien_models)

@@ -1,0 +1,1 @@
+mien_layer(emotion USES mien_text)

@@ -1,0 +1,139 @@
+#include "emotion/labels.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+#include "base/error.h"
+#include "base/resources.h"
+#include "base/toml_file.h"
+#include "text/unicode.h"
+
+namespace mien {
+namespace {
+
+constexpr std::string_view kFolder = "assets/labels";
+
+std::vector<std::string> strings_of(const toml::node& node, const Path& path) {
+  const toml::array* array = node.as_array();
+  if (!array || !(array->empty() || array->is_homogeneous<std::string>())) {
+    throw Error("{}:{}: expected a list of names in quotes", path.string(), node.source().begin.line);
+  }
+  std::vector<std::string> strings;
+  for (const toml::node& item : *array) strings.push_back(*item.value<std::string>());
+  return strings;
+}
+
+const std::unordered_map<std::string, std::string>& synonyms() {
+  static const auto table = [] {
+    std::unordered_map<std::string, std::string> usual_names;
+    const Path path = resource_path("assets/synonyms.toml");
+    for (const auto& [name, others] : read_toml(path)) {
+      for (const std::string& other : strings_of(others, path)) usual_names[folded(other)] = name.str();
+    }
+    return usual_names;
+  }();
+  return table;
+}
+
+std::set<std::string> canonical_names(const LabelSet& labels) {
+  std::set<std::string> names;
+  for (const std::string& name : labels.names()) names.insert(canonical_emotion(name));
+  return names;
+}
+
+// The built-in set with the same emotions as `labels`, under whatever names.
+const LabelSet* built_in_twin(const LabelSet& labels) {
+  static const auto sets = [] {
+    std::vector<LabelSet> loaded;
+    for (const std::string& name : resource_names(kFolder, ".toml")) loaded.push_back(LabelSet::load(name));
+    return loaded;
+  }();
+  const std::set<std::string> names = canonical_names(labels);
+  for (const LabelSet& set : sets) {
+    if (canonical_names(set) == names) return &set;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+LabelSet::LabelSet(std::vector<std::string> names) : names_(std::move(names)) {}
+
+LabelSet LabelSet::load(const std::string& name_or_path) {
+  const Path path = find_resource("label set", name_or_path, kFolder, ".toml");
+  const toml::table file = read_toml(path);
+  if (!file.contains("labels")) throw Error("{} is not a label set: it has no `labels` list", path.string());
+  LabelSet set(strings_of(*file.get("labels"), path));
+  if (set.names_.empty()) throw Error("{}: the `labels` list is empty", path.string());
+  set.includes_.resize(set.size());
+  if (const toml::table* includes = file["includes"].as_table()) {
+    for (const auto& [name, others] : *includes) {
+      const auto label = std::find(set.names_.begin(), set.names_.end(), name.str());
+      if (label == set.names_.end()) {
+        throw Error("{}:{}: {} is not in `labels`", path.string(), others.source().begin.line, name.str());
+      }
+      for (const std::string& other : strings_of(others, path)) {
+        set.includes_[label - set.names_.begin()].push_back(canonical_emotion(other));
+      }
+    }
+  }
+  return set;
+}
+
+std::optional<int> LabelSet::find(std::string_view name) const {
+  const auto first = [&](const auto& matches) -> std::optional<int> {
+    for (int label = 0; label < size(); ++label) {
+      if (matches(label)) return label;
+    }
+    return std::nullopt;
+  };
+  const std::string key = folded(trimmed(name));
+  if (const auto same = first([&](int label) { return folded(names_[label]) == key; })) return same;
+  const std::string usual = canonical_emotion(key);
+  if (const auto synonym = first([&](int label) { return canonical_emotion(names_[label]) == usual; })) {
+    return synonym;
+  }
+  if (!includes_.empty()) {
+    return first([&](int label) { return std::count(includes_[label].begin(), includes_[label].end(), usual); });
+  }
+  const LabelSet* twin = built_in_twin(*this);
+  const std::optional<int> in_twin = twin ? twin->find(usual) : std::nullopt;
+  return in_twin ? find((*twin)[*in_twin]) : std::nullopt;
+}
+
+int LabelSet::require(std::string_view name) const {
+  if (const std::optional<int> label = find(name)) return *label;
+  throw Error("unknown emotion \"{}\"; choose from {}", name, fmt::join(names_, ", "));
+}
+
+LabelMap::LabelMap(const LabelSet& from, const LabelSet& to) : target_count_(to.size()) {
+  for (const std::string& name : from.names()) targets_.push_back(to.find(name));
+  if (std::count(targets_.begin(), targets_.end(), std::nullopt) == from.size()) {
+    throw Error("none of the labels {} counts as one of {}; give a label set file whose `includes` names them",
+                fmt::join(from.names(), ", "), fmt::join(to.names(), ", "));
+  }
+}
+
+void LabelMap::apply(std::span<const float> scores, bool multi_label, std::vector<float>& mapped) const {
+  mapped.assign(target_count_, 0.0F);
+  for (std::size_t label = 0; label < targets_.size(); ++label) {
+    if (!targets_[label]) continue;
+    float& total = mapped[*targets_[label]];
+    total += multi_label ? scores[label] * (1 - total) : scores[label];
+  }
+}
+
+std::string canonical_emotion(std::string_view name) {
+  const std::string key = folded(trimmed(name));
+  const auto synonym = synonyms().find(key);
+  return synonym == synonyms().end() ? key : synonym->second;
+}
+
+int best_label(std::span<const float> scores) {
+  return static_cast<int>(std::max_element(scores.begin(), scores.end()) - scores.begin());
+}
+
+}  // namespace mien

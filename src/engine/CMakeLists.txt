@@ -1,0 +1,1 @@
+mien_layer(engine USES mien_decode mien_output)

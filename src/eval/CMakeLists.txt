@@ -1,0 +1,1 @@
+mien_layer(eval USES mien_corpus)

@@ -1,0 +1,1 @@
+mien_layer(models USES mien_nn mien_emotion)

@@ -1,0 +1,1 @@
+mien_layer(motion USES mien_speech mien_emotion)

@@ -1,0 +1,1 @@
+mien_layer(output USES mien_motion)

@@ -1,0 +1,1 @@
+mien_layer(speech USES mien_text)

@@ -1,0 +1,1 @@
+mien_layer(text USES mien_base ICU::uc)

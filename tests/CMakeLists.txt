@@ -1,0 +1,17 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+# One program for each folder of unit/, named after the layer that it tests.
+file(GLOB folders CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*)
+foreach(layer ${folders})
+  if(NOT TARGET mien_${layer})
+    continue()
+  endif()
+  file(GLOB sources CONFIGURE_DEPENDS unit/${layer}/*.cpp)
+  add_executable(test_${layer} ${sources})
+  target_include_directories(test_${layer} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_compile_options(test_${layer} PRIVATE -O0)
+  target_link_libraries(test_${layer} PRIVATE mien_${layer} GTest::gtest_main GTest::gmock rapidcheck)
+  set_target_properties(test_${layer} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_test(NAME ${layer} COMMAND test_${layer})
+endforeach()
