@@ -1,0 +1,162 @@
+#include "text/sentences.h"
+
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <string>
+
+#include "text/unicode.h"
+
+// The rules stand on ICU's character classes for sentences (UAX #29) and not on its break iterator, which
+// splits "Dr. Lee", misses a lower-case start and reads to the end of an endless sentence.
+namespace mien {
+namespace {
+
+using namespace std::string_view_literals;
+
+// Never the last word of a sentence.
+constexpr std::array kTitles{"mr"sv, "mrs"sv, "ms"sv,  "mx"sv,  "dr"sv,  "prof"sv, "rev"sv,   "capt"sv,
+                             "lt"sv, "sgt"sv, "col"sv, "gen"sv, "gov"sv, "sen"sv,  "mt"sv,    "st"sv,
+                             "vs"sv, "cf"sv,  "e.g"sv, "i.e"sv, "viz"sv, "p.s"sv,  "approx"sv};
+// The last word of a sentence only when a capital follows.
+constexpr std::array kAbbreviations{"etc"sv, "inc"sv, "ltd"sv, "co"sv,  "corp"sv, "jr"sv,   "sr"sv,  "al"sv,
+                                    "ave"sv, "rd"sv,  "ft"sv,  "lb"sv,  "lbs"sv,  "oz"sv,   "min"sv, "dept"sv,
+                                    "jan"sv, "feb"sv, "apr"sv, "aug"sv, "sep"sv,  "sept"sv, "oct"sv, "nov"sv,
+                                    "dec"sv, "fig"sv, "vol"sv, "pp"sv,  "ph.d"sv};
+
+int break_class(char32_t code_point) { return u_getIntPropertyValue(code_point, UCHAR_SENTENCE_BREAK); }
+
+bool is_line_break(char32_t code_point) {
+  const int kind = break_class(code_point);
+  return kind == U_SB_LF || kind == U_SB_CR || kind == U_SB_SEP;
+}
+
+bool is_space(char32_t code_point) { return break_class(code_point) == U_SB_SP; }
+
+bool is_stop(char32_t code_point) {
+  const int kind = break_class(code_point);
+  return kind == U_SB_ATERM || kind == U_SB_STERM || code_point == U'…';
+}
+
+bool is_stop_or_closer(char32_t code_point) {
+  return is_stop(code_point) || code_point == '"' || code_point == '\'' || code_point == '*' ||
+         (U_GET_GC_MASK(code_point) & (U_GC_PE_MASK | U_GC_PF_MASK)) != 0;
+}
+
+bool is_space_or_emoji(char32_t code_point) {
+  return is_space(code_point) ||
+         (code_point >= 0x80 && (u_hasBinaryProperty(code_point, UCHAR_EXTENDED_PICTOGRAPHIC) ||
+                                 u_hasBinaryProperty(code_point, UCHAR_EMOJI_COMPONENT)));
+}
+
+bool is_ascii_letter(char byte) { return static_cast<unsigned>((byte | 0x20) - 'a') < 26; }
+
+// The end of the text reads as a line break.
+char32_t code_point_at(std::string_view text, std::size_t offset) {
+  return offset < text.size() ? next_code_point(text, offset) : U'\n';
+}
+
+std::size_t skip(std::string_view text, std::size_t offset, bool (*skipped)(char32_t)) {
+  for (std::size_t next = offset; next < text.size() && skipped(next_code_point(text, next));) offset = next;
+  return offset;
+}
+
+// Whether the single full stop after `before` ends a sentence, given the first character of the next word.
+bool full_stop_ends(std::string_view before, char32_t next) {
+  if (before.size() <= 2 && before.find_first_not_of("0123456789") == std::string_view::npos) {
+    return false;  // a list's number
+  }
+  std::size_t start = before.size();
+  while (start > 0 && (is_ascii_letter(before[start - 1]) || before[start - 1] == '.')) --start;
+  const char previous = start > 0 ? before[start - 1] : ' ';
+  if (previous != ' ' && previous != '(' && previous != '"') return true;  // "1st.", "didn't."
+  const std::string_view written = before.substr(start);
+  const std::string word = folded(written);
+  if (std::find(kTitles.begin(), kTitles.end(), word) != kTitles.end()) return false;
+  if (word == "no") return !u_isdigit(next);
+  const bool initials = word.size() == 1 || (word.size() > 2 && word[word.size() - 2] == '.');
+  if (initials && written != "I" && u_isupper(written.back())) return false;  // "J. K. Rowling", "U.S. Navy"
+  if (initials || std::find(kAbbreviations.begin(), kAbbreviations.end(), word) != kAbbreviations.end()) {
+    return !u_islower(next) && !u_isdigit(next);
+  }
+  return true;
+}
+
+// Whether the stops and closing marks from `start` to `end` end a sentence.
+bool ends_sentence(std::string_view text, std::size_t start, std::size_t end) {
+  const std::string_view marks = text.substr(start, end - start);
+  const char32_t stop = code_point_at(text, start);
+  const char32_t touching = code_point_at(text, end);
+  const char32_t next = code_point_at(text, skip(text, end, is_space));
+  if (break_class(next) == U_SB_SCONTINUE && next != '-') return false;  // "etc., and"
+  if (stop == U'…' || marks.starts_with("..")) return u_isupper(next) && next != 'I';
+  if (stop < 0x80 && touching < 0x80 && !is_space(touching)) {  // "3.5", "a.com/?q", but "Stop!Now"
+    return stop != '.' && u_isupper(touching);
+  }
+  if (stop == U'．') return !u_isdigit(touching);
+  if (marks == ".") return full_stop_ends(text.substr(0, start), next);
+  const bool quoted = skip(text, start, is_stop) < end;
+  return !(quoted && u_islower(next));  // "Why?" she asked.
+}
+
+std::optional<std::size_t> sentence_end(std::string_view text) {
+  bool has_word = false;
+  for (std::size_t offset = 0; offset < text.size();) {
+    if (is_ascii_letter(text[offset]) || text[offset] == ' ') {
+      has_word |= text[offset++] != ' ';
+      continue;
+    }
+    const std::size_t start = offset;
+    const char32_t code_point = next_code_point(text, offset);
+    if (is_line_break(code_point)) return start;
+    has_word |= u_isalnum(code_point) != 0;
+    if (!has_word || !is_stop(code_point)) continue;
+    offset = skip(text, offset, is_stop_or_closer);
+    if (ends_sentence(text, start, offset)) return skip(text, offset, is_space_or_emoji);
+  }
+  return std::nullopt;
+}
+
+// Where to cut a sentence that goes on past `head`.
+std::size_t forced_end(std::string_view head) {
+  std::size_t comma = 0;
+  std::size_t space = 0;
+  for (std::size_t offset = 0; offset < head.size();) {
+    const char32_t code_point = next_code_point(head, offset);
+    if (is_space(code_point)) space = offset;
+    const bool pauses = break_class(code_point) == U_SB_SCONTINUE || code_point == ';' || code_point == U'；';
+    if (pauses && (code_point >= 0x80 || is_space(code_point_at(head, offset)))) comma = offset;
+  }
+  if (comma > head.size() / 2) return comma;
+  return space > head.size() / 2 ? space : head.size();
+}
+
+}  // namespace
+
+std::string_view take_sentence(std::string_view& text) {
+  text.remove_prefix(skip(
+      text, 0, [](char32_t code_point) { return u_isUWhiteSpace(code_point) || code_point == U'\uFEFF'; }));
+  std::size_t size = std::min(text.size(), kMaxSentenceBytes);
+  for (int step = 0; step < 3 && size < text.size() && U8_IS_TRAIL(text[size]); ++step) --size;
+  const std::string_view head = text.substr(0, size);
+  std::optional<std::size_t> end = sentence_end(head);
+  // A stop at the very end of a cut head was judged without what follows it.
+  if (size < text.size() && end.value_or(size) == size) end = forced_end(head);
+  const std::string_view sentence = head.substr(0, end.value_or(size));
+  text.remove_prefix(sentence.size());
+  return trimmed(sentence);
+}
+
+std::vector<std::string_view> split_sentences(std::string_view text) {
+  std::vector<std::string_view> sentences;
+  while (!text.empty()) {
+    if (const std::string_view sentence = take_sentence(text); !sentence.empty())
+      sentences.push_back(sentence);
+  }
+  return sentences;
+}
+
+}  // namespace mien
