@@ -13,4 +13,14 @@ toml::table read_toml(const Path& path) {
   }
 }
 
+std::vector<std::string> strings_of(const toml::node& node, const Path& path) {
+  const toml::array* array = node.as_array();
+  if (!array || !(array->empty() || array->is_homogeneous<std::string>())) {
+    throw Error("{}:{}: expected a list of names in quotes", path.string(), node.source().begin.line);
+  }
+  std::vector<std::string> strings;
+  for (const toml::node& item : *array) strings.push_back(*item.value<std::string>());
+  return strings;
+}
+
 }  // namespace mien

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/files.h"
 #include "emotion/labels.h"
 #include "text/vocabulary.h"
 
@@ -24,7 +25,9 @@ struct LexiconSample {
 };
 
 // DESG's semi-supervised lexicon: at most `size` words a label, grown from seed words and the samples.
+// `seeds` is a file like assets/lexicon/seeds.toml, or empty for that one. docs/corpus-tools.md has the
+// method.
 Lexicon grow_lexicon(std::span<const LexiconSample> samples, const Vocabulary& vocabulary,
-                     const LabelSet& labels, int size);
+                     const LabelSet& labels, int size, const Path& seeds = {});
 
 }  // namespace mien

@@ -16,16 +16,6 @@ namespace {
 
 constexpr std::string_view kFolder = "assets/labels";
 
-std::vector<std::string> strings_of(const toml::node& node, const Path& path) {
-  const toml::array* array = node.as_array();
-  if (!array || !(array->empty() || array->is_homogeneous<std::string>())) {
-    throw Error("{}:{}: expected a list of names in quotes", path.string(), node.source().begin.line);
-  }
-  std::vector<std::string> strings;
-  for (const toml::node& item : *array) strings.push_back(*item.value<std::string>());
-  return strings;
-}
-
 const std::unordered_map<std::string, std::string>& synonyms() {
   static const auto table = [] {
     std::unordered_map<std::string, std::string> usual_names;

@@ -1,0 +1,127 @@
+#include "corpus/word_vectors.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <optional>
+
+#include "base/error.h"
+#include "text/unicode.h"
+
+namespace mien {
+namespace {
+
+constexpr std::size_t kMaxLineBytes = 1 << 20;
+
+void split_fields(std::string_view line, std::vector<std::string_view>& fields) {
+  const auto is_gap = [](char byte) { return byte == ' ' || byte == '\t' || byte == '\r'; };
+  fields.clear();
+  for (auto end = line.begin();;) {
+    const auto start = std::find_if_not(end, line.end(), is_gap);
+    if (start == line.end()) return;
+    end = std::find_if(start, line.end(), is_gap);
+    fields.emplace_back(start, end);
+  }
+}
+
+template <class Number>
+std::optional<Number> number_in(std::string_view field) {
+  Number number{};
+  const auto [stop, error] = std::from_chars(field.data(), field.data() + field.size(), number);
+  if (error != std::errc() || stop != field.data() + field.size()) return std::nullopt;
+  return number;
+}
+
+// Takes a file's lines in turn. Its errors lack the file and line.
+class VectorParser {
+ public:
+  explicit VectorParser(const Vocabulary* only) : only_(only) {}
+
+  void parse(std::string_view line) {
+    split_fields(line, fields_);
+    if (fields_.empty()) return;
+    if (vectors_.dimension == 0 && begin_file()) return;
+    ++seen_;
+    // Some published files have words with spaces, such as ". . .". A surplus number is no such word.
+    const std::ptrdiff_t word_fields = std::ssize(fields_) - vectors_.dimension;
+    if (word_fields < 1 || (word_fields > 1 && is_decimal(fields_[word_fields - 1]))) {
+      throw Error("expected a word and {} numbers, but found {}", vectors_.dimension, fields_.size() - 1);
+    }
+    const std::string_view word(fields_[0].begin(), fields_[word_fields - 1].end());
+    require_utf8(word);
+    if (only_ && only_->find(folded(word)) < Vocabulary::kFirstWord) return;
+    const int new_id = vectors_.vocabulary.size();
+    if (vectors_.vocabulary.add(word) != new_id) return;
+    for (const std::string_view field : std::span(fields_).subspan(word_fields)) {
+      const auto value = static_cast<float>(number_in<double>(field).value_or(NAN));
+      require_utf8(field);
+      if (!std::isfinite(value)) throw Error("\"{:.40}\" is not a finite number", field);
+      vectors_.values.push_back(value);
+    }
+  }
+
+  WordVectors finish(const Path& path) && {
+    if (seen_ == 0) throw Error("{} holds no word vectors", path.string());
+    if (promised_ && promised_ != seen_) {
+      throw Error("{}: the first line promises {} words, but the file has {}", path.string(), *promised_,
+                  seen_);
+    }
+    return std::move(vectors_);
+  }
+
+ private:
+  static bool is_decimal(std::string_view field) { return number_in<double>(field).has_value(); }
+
+  // Learns the dimension from the first line, and tells whether that was only a header.
+  bool begin_file() {
+    std::optional<std::size_t> dimension =
+        fields_.size() == 2 ? number_in<std::size_t>(fields_[1]) : std::nullopt;
+    if (dimension) promised_ = number_in<std::size_t>(fields_[0]);
+    if (!promised_) dimension = fields_.size() - 1;
+    const std::size_t size = dimension.value_or(0);
+    if (size == 0 || size > kMaxLineBytes)
+      throw Error("expected a word and its numbers, separated by spaces");
+    vectors_.dimension = static_cast<int>(size);
+    vectors_.values.resize(Vocabulary::kFirstWord * size);
+    return promised_.has_value();
+  }
+
+  const Vocabulary* only_;
+  WordVectors vectors_;
+  std::vector<std::string_view> fields_;
+  std::optional<std::size_t> promised_;
+  std::size_t seen_ = 0;
+};
+
+}  // namespace
+
+WordVectors read_word_vectors(const Path& path, const Vocabulary* only) {
+  std::ifstream file = open_file(path);
+  VectorParser parser(only);
+  std::string buffer(kMaxLineBytes, '\0');
+  for (std::size_t number = 1; !file.eof(); ++number) {
+    try {
+      if (!file.getline(buffer.data(), kMaxLineBytes) && !file.eof()) {
+        throw Error("the line is unreadable or longer than 1 MiB; word vectors must be in the text format");
+      }
+      std::string_view line(buffer.data(), file.gcount() - !file.eof());
+      if (number == 1 && line.starts_with("\uFEFF")) line.remove_prefix(3);
+      parser.parse(line);
+    } catch (const Error& error) {
+      throw Error("{}:{}: {}", path.string(), number, error.what());
+    }
+  }
+  return std::move(parser).finish(path);
+}
+
+void write_word_vectors(const WordVectors& vectors, std::ostream& out, bool word2vec_header) {
+  const int size = vectors.vocabulary.size();
+  if (word2vec_header) out << size - Vocabulary::kFirstWord << ' ' << vectors.dimension << '\n';
+  for (int word = Vocabulary::kFirstWord; word < size; ++word) {
+    out << fmt::format("{} {}\n", vectors.vocabulary.spelling(word), fmt::join(vectors[word], " "));
+  }
+}
+
+}  // namespace mien
