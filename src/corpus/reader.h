@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -23,7 +24,20 @@ struct Record {
   std::string topic;
   std::string split;     // "train", "validation" or "test" where the corpus says so, otherwise empty
   std::size_t line = 0;  // where it starts in its file, for messages
+  // True where a text may have several labels: the layout says so, or a turn of this record has several.
+  // A corpus is multi-label when any of its records is.
+  bool multi_label = false;
 };
+
+// Rows, turns or files that were left out, or read only in part, for one reason.
+struct Skipped {
+  std::string reason;
+  std::size_t count = 0;
+  std::string first;  // "file:line"
+};
+
+// Writes one line on standard error.
+void print_skipped(const Skipped& skipped);
 
 struct ReadOptions {
   std::string format;        // empty to tell it from the file
@@ -31,6 +45,10 @@ struct ReadOptions {
   std::string text_column;   // empty to find it
   std::string label_column;  // empty to find it
   std::string split;         // keeps only this split of a corpus that has several
+  std::string label_names;   // for numbered labels: "calm,joy" (from 0), "1=calm,2=joy", or a file of names
+  std::string sheet;         // of a workbook; empty for its only sheet with data
+  // Called for each reason when reading ends. Empty turns it off.
+  std::function<void(const Skipped&)> on_skipped = print_skipped;
 };
 
 // Streams the records of a file or folder.
@@ -39,10 +57,15 @@ class Reader {
   virtual ~Reader() = default;
   // False at the end. Throws an Error with file, line and cause.
   virtual bool next(Record& record) = 0;
+  // What was left out so far.
+  virtual std::vector<Skipped> skipped() const { return {}; }
 };
 
 // "-" is standard input.
 std::unique_ptr<Reader> open_corpus(const Path& path, const ReadOptions& options = {});
 std::vector<Record> read_corpus(const Path& path, const ReadOptions& options = {});
+
+// The values of ReadOptions::format.
+std::vector<std::string> format_names();
 
 }  // namespace mien

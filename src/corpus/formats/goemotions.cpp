@@ -1,0 +1,33 @@
+// GoEmotions: text, label ids and a Reddit comment id between tabs, without a header.
+#include <algorithm>
+
+#include "corpus/formats/format.h"
+#include "corpus/input/label_values.h"
+
+namespace mien {
+namespace {
+
+bool recognises(Input& input) {
+  const std::vector<std::string_view> lines = input.head_lines(5);
+  return !lines.empty() && std::ranges::all_of(lines, [](std::string_view line) {
+    const std::vector<std::string_view> cells = split_at(line, "\t");
+    return cells.size() == 3 && is_label_ids(cells[1]) && cells[2].size() == 7 && cells[2].starts_with('e');
+  });
+}
+
+std::unique_ptr<Table> open_table(Input& input) {
+  return std::make_unique<Table>(input, open_delimited(input, '\t'),
+                                 std::vector<std::string>{"text", "labels", "id"});
+}
+
+constexpr std::string_view kLabels =
+    "admiration,amusement,anger,annoyance,approval,caring,confusion,curiosity,desire,disappointment,"
+    "disapproval,disgust,embarrassment,excitement,fear,gratitude,grief,joy,love,nervousness,optimism,pride,"
+    "realization,relief,remorse,sadness,surprise,neutral";
+
+}  // namespace
+
+extern const Format kGoEmotions{"goemotions", recognises, open_rows_of<open_table>,
+                                open_table,   kLabels,    true};
+
+}  // namespace mien

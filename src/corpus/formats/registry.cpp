@@ -1,0 +1,49 @@
+#include <fmt/format.h>
+
+#include <array>
+
+#include "corpus/formats/format.h"
+#include "text/unicode.h"
+
+namespace mien {
+
+extern const Format kJsonLines, kJson, kDailyDialog, kEmpathetic, kEmpatheticSituations, kGoEmotions, kTsv,
+    kCsv, kLines;
+
+namespace {
+
+// The more particular first; the last takes any file.
+constexpr std::array kFormats = {
+    &kJsonLines,  &kJson, &kDailyDialog, &kEmpathetic, &kEmpatheticSituations,
+    &kGoEmotions, &kTsv,  &kCsv,         &kLines,
+};
+
+}  // namespace
+
+std::vector<std::string> format_names() {
+  std::vector<std::string> names;
+  names.reserve(kFormats.size());
+  for (const Format* format : kFormats) names.emplace_back(format->name);
+  return names;
+}
+
+const Format& find_format(Input& input) {
+  const std::string wanted = folded(input.options().format);
+  for (const Format* format : kFormats) {
+    if (wanted.empty() ? format->recognises && format->recognises(input) : format->name == wanted)
+      return *format;
+  }
+  throw UsageError("unknown format \"{}\"; choose from {}", wanted, fmt::join(format_names(), ", "));
+}
+
+bool header_starts_with(Input& input, std::string_view names) {
+  const auto letters = [](std::string_view line) {
+    std::string key = name_key(line.substr(0, 1000));
+    std::erase_if(key, [](char mark) { return mark == ',' || mark == ';'; });
+    return key;
+  };
+  const std::vector<std::string_view> lines = input.head_lines(1);
+  return !lines.empty() && letters(lines[0]).starts_with(letters(names));
+}
+
+}  // namespace mien
