@@ -15,6 +15,7 @@ namespace mien {
 struct Classification {
   int label = 0;              // the highest score's, as an index into Classifier::labels()
   std::vector<float> scores;  // one for each label, from 0 to 1
+  std::vector<int> present;   // see Classifier::labels_present()
   Language language = Language::english;
   bool supported = true;  // false for a language that the model does not know; the label is then neutral
 };
@@ -35,15 +36,16 @@ class Classifier {
   Classifier(Classifier&&) noexcept;
   ~Classifier();
 
-  // The result is valid until the next call. A text without words is neutral. Throws an Error on invalid UTF-8
-  // and on more than kMaxTextBytes.
+  // The result is valid until the next call. A text without words is neutral. Throws an Error on invalid
+  // UTF-8 and on more than kMaxTextBytes.
   const Classification& classify(std::string_view text);
 
   const LabelSet& labels() const;
   // True when a text can have several labels, so that scores do not sum to one.
   bool multi_label() const;
   // Every label whose score reaches its threshold from validation; for a single-label model, the best label.
-  std::vector<int> labels_present(const Classification& result) const;
+  // A label of another set is present when one that it includes is.
+  static const std::vector<int>& labels_present(const Classification& result) { return result.present; }
 
  private:
   struct State;
