@@ -20,22 +20,25 @@ std::uint64_t overlap_key(const Record& record);
 
 enum class Pruned { nothing, some_turns, everything };
 
+struct OverlapCounts {
+  std::size_t removed = 0;
+  std::size_t shortened = 0;
+};
+
 // What one part of a corpus holds: its single texts, and its dialogues' pairs of adjacent turns.
 class OverlapIndex {
  public:
+  OverlapIndex() = default;
+  explicit OverlapIndex(const std::vector<Record>& records);
   void add(const Record& record);
   // Frees a record of what the index holds. A text that recurs must go, and so must a dialogue of whose pairs
   // half or more recur. Other dialogues are cut to their longest run of turns without such a pair, so that a
   // common greeting does not cost the whole of one.
   Pruned prune(Record& record) const;
+  OverlapCounts prune(std::vector<Record>& records) const;
 
  private:
   std::unordered_set<std::uint64_t> keys_;
-};
-
-struct OverlapCounts {
-  std::size_t removed = 0;
-  std::size_t shortened = 0;
 };
 
 // Prunes from `records` what recurs in `other`, keeping their order.

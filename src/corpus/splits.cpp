@@ -110,14 +110,12 @@ std::vector<Part> SplitPlanner::deal(const SplitRatios& ratios) && {
 }
 
 OverlapCounts remove_leaks(Splits& splits) {
-  OverlapCounts total;
-  for (const OverlapCounts& counts :
-       {remove_overlap(splits.validation, splits.test), remove_overlap(splits.train, splits.test),
-        remove_overlap(splits.train, splits.validation)}) {
-    total.removed += counts.removed;
-    total.shortened += counts.shortened;
-  }
-  return total;
+  const OverlapIndex test(splits.test);
+  OverlapIndex held_out = test;
+  for (const Record& record : splits.validation) held_out.add(record);
+  const OverlapCounts validation = test.prune(splits.validation);
+  const OverlapCounts train = held_out.prune(splits.train);
+  return {validation.removed + train.removed, validation.shortened + train.shortened};
 }
 
 Splits split_records(std::vector<Record> records, const SplitRatios& ratios, std::uint64_t seed) {
