@@ -11,7 +11,7 @@ int main(int argc, char** argv) {
 
                        // add_classify(program);
 
-                       // add_say(program);
+                       add_say(program);
 
                        // add_reply(program);
 

@@ -38,6 +38,8 @@ class Stage {
   Stage(const StageOptions& options, const ClassifierOptions& classifier);
   ~Stage();
 
+  // Loads the classifier now, and not when the first sentence needs it.
+  void load_classifier();
   // Sound starts at once, and the call returns when the last sentence has started to play. `emotion` is any
   // name that --emotion takes, or empty to classify each sentence. `started` is called as each sentence
   // begins.

@@ -1,1 +1,2 @@
-mien_layer(speech USES mien_text)
+mien_layer(speech EXCLUDE espeak_module.cpp USES mien_text)
+mien_module(speech espeak espeak-ng)

@@ -1,0 +1,107 @@
+#include <fmt/format.h>
+
+#include <cmath>
+#include <iostream>
+#include <memory>
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "cli/commands.h"
+#include "cli/stage.h"
+#include "engine/performer.h"
+#include "text/unicode.h"
+
+namespace mien::cli {
+namespace {
+
+// Some five hours of speech. The number of lines has no limit.
+constexpr std::size_t kMaxLineBytes = 256 << 10;
+
+struct SayOptions {
+  std::vector<std::string> text;
+  std::string emotion;
+  std::optional<std::string> model;
+  std::optional<std::string> language;
+  StageOptions stage;
+};
+
+void print(const SpokenSentence& sentence, bool json) {
+  const auto rounded = [](double value) { return std::round(value * 1000) / 1000; };
+  if (json) {
+    std::cout << nlohmann::ordered_json{{"spoken", sentence.text},
+                                        {"emotion", sentence.emotion},
+                                        {"action", sentence.action},
+                                        {"intensity", rounded(sentence.intensity)},
+                                        {"language", language_code(sentence.language)},
+                                        {"start", rounded(sentence.start)},
+                                        {"end", rounded(sentence.end)}};
+  } else {
+    std::cout << fmt::format("{:6.2f} s  {:<8}  {}", sentence.start, sentence.action, sentence.text);
+  }
+  std::cout << '\n' << std::flush;
+}
+
+// Hands over each line of standard input as soon as it is complete.
+void for_each_line(const std::function<void(std::string_view)>& use) {
+  std::string buffer(kMaxLineBytes + 1, '\0');
+  for (std::size_t number = 1; !std::cin.eof(); ++number) {
+    std::cin.getline(buffer.data(), static_cast<std::streamsize>(buffer.size()));
+    const std::string_view line(buffer.data(), std::cin.gcount() - (std::cin.good() ? 1 : 0));
+    try {
+      if (std::cin.fail() && !std::cin.eof())
+        throw Error("longer than the limit of {} KiB", kMaxLineBytes >> 10);
+      if (line.find('\0') != std::string_view::npos) throw Error("the text is not UTF-8: it has a zero byte");
+      require_utf8(line);
+    } catch (const Error& error) {
+      throw Error("standard input, line {}: {}", number, error.what());
+    }
+    use(line);
+  }
+}
+
+void say(const SayOptions& options) {
+  const std::string text = fmt::format("{}", fmt::join(options.text, " "));
+  require_utf8(text);
+  ClassifierOptions classifier;
+  if (options.model) classifier.model = *options.model;
+  if (options.language) classifier.language = parse_language(*options.language);
+  Stage stage(options.stage, classifier);
+  if (!options.emotion.empty()) stage.require_action(options.emotion);
+  if (options.emotion.empty() || options.model) stage.load_classifier();
+
+  bool spoke = false;
+  const auto perform = [&](std::string_view part) {
+    stage.perform(part, options.emotion, [&](const SpokenSentence& sentence) {
+      spoke = true;
+      print(sentence, options.stage.json);
+    });
+  };
+  if (text == "-") {
+    for_each_line(perform);
+  } else {
+    perform(text);
+  }
+  if (!spoke) throw Error("nothing to say: the text has no words");
+  stage.finish();
+}
+
+}  // namespace
+
+void add_say(Command program) {
+  const auto options = std::make_shared<SayOptions>();
+  Command command = program.subcommand(
+      "say", "Speak a text with the face and body that fit each sentence",
+      {"mien say \"I got the job! But I will miss you.\"",
+       "mien say \"Good night.\" --emotion tired --intensity 1 --wav night.wav --frames night.csv",
+       "mien say - --no-play --json --frames story.csv < story.txt"});
+  command.option("text", options->text, "What to say, or - for each line of standard input").required();
+  command.option("-e,--emotion", options->emotion, "One emotion or action for every sentence")
+      .value_name("EMOTION");
+  command.option("--model", options->model, "The classifier: a built-in model or a file").value_name("MODEL");
+  command.option("--language", options->language, "en or zh; by default it is detected in each sentence")
+      .value_name("LANGUAGE");
+  add_stage_options(command, options->stage);
+  command.action([options] { say(*options); });
+}
+
+}  // namespace mien::cli

@@ -1,0 +1,148 @@
+#include "motion/action.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "base/error.h"
+#include "base/resources.h"
+#include "motion/settings.h"
+#include "text/unicode.h"
+
+namespace mien {
+namespace {
+
+constexpr int kVersion = 1;
+constexpr double kMaxSeconds = 3600;
+
+// One number to hold, or [[time, value], ...]. Values are stored less `origin`.
+Track read_track(const Setting& setting, double lowest, double highest, double origin = 0) {
+  if (!setting.is_list()) return {{{0, setting.number(lowest, highest) - origin}}};
+  Track track;
+  for (const Setting& item : setting.list()) {
+    if (!item.is_list() || item.list().size() != 2) item.fail("a keyframe is written [seconds, value]");
+    const std::vector<Setting> pair = item.list();
+    const double time = pair[0].number(0, kMaxSeconds);
+    if (!track.keyframes.empty() && time <= track.keyframes.back().time) {
+      item.fail(fmt::format("the times of {} must rise, but {} follows {}", setting.name(), time,
+                            track.keyframes.back().time));
+    }
+    track.keyframes.push_back({time, pair[1].number(lowest, highest) - origin});
+  }
+  if (track.keyframes.empty()) setting.fail(fmt::format("{} has no keyframes", setting.name()));
+  return track;
+}
+
+std::pair<std::size_t, Track> read_channel_track(const Setting& setting, const Rig& rig) {
+  for (std::size_t index = 0; index < rig.channels.size(); ++index) {
+    const Channel& channel = rig.channels[index];
+    if (channel.name == setting.name())
+      return {index, read_track(setting, channel.min, channel.max, channel.rest)};
+  }
+  setting.fail(fmt::format("the rig {} has no channel \"{}\"", rig.path.stem().string(), setting.name()));
+}
+
+VoiceStyle read_voice(const Setting& voice) {
+  voice.allow_only({"rate", "pitch", "range", "volume"});
+  return {voice.number_or("rate", 1, 0.5, 2), voice.number_or("pitch", 1, 0.6, 1.6),
+          voice.number_or("range", 1, 0, 2), voice.number_or("volume", 1, 0.1, 2)};
+}
+
+std::vector<std::string> read_phrases(const Setting& cues, std::string_view key) {
+  std::vector<std::string> phrases;
+  if (const auto list = cues.find(key)) {
+    for (const Setting& item : list->list()) phrases.push_back(item.text());
+  }
+  return phrases;
+}
+
+std::string action_name(const Path& path) { return folded(path.stem().string()); }
+
+// Hidden files are the leftovers of editors and of macOS.
+std::map<std::string, Path> action_files(const Path& folder) {
+  std::error_code error;
+  std::map<std::string, Path> files;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+    const Path& path = entry.path();
+    if (folded(path.extension().string()) != ".toml" || path.filename().string().starts_with('.')) continue;
+    if (!files.emplace(action_name(path), path).second) {
+      throw Error("{} has two files for the action {}", folder.string(), action_name(path));
+    }
+  }
+  if (error) throw Error("cannot read the folder of actions {}: {}", folder.string(), error.message());
+  if (files.empty()) throw Error("{} has no action files, such as joy.toml", folder.string());
+  return files;
+}
+
+}  // namespace
+
+double ease(double progress) {
+  progress = std::clamp(progress, 0.0, 1.0);
+  return progress * progress * (3 - 2 * progress);
+}
+
+double Track::at(double time) const {
+  const auto next = std::ranges::upper_bound(keyframes, time, {}, &Keyframe::time);
+  if (next == keyframes.begin()) return next->value;
+  const Keyframe& previous = *(next - 1);
+  if (next == keyframes.end()) return previous.value;
+  return std::lerp(previous.value, next->value, ease((time - previous.time) / (next->time - previous.time)));
+}
+
+Action Action::load(const Path& path, const Rig& rig) {
+  const toml::table file = read_toml(path);
+  const Setting top = Setting::top(file, "action", kVersion);
+  top.allow_only(
+      {"format", "version", "fade", "loop", "blinks_per_minute", "voice", "cues", "controls", "channels"});
+  Action action;
+  action.name = action_name(path);
+  action.fade = top.number_or("fade", action.fade, 0.01, 10);
+  action.blinks_per_minute = top.number_or("blinks_per_minute", action.blinks_per_minute, 0, 60);
+  if (const auto loop = top.find("loop")) {
+    const std::vector<Setting> times = loop->list();
+    if (times.size() != 2) loop->fail("loop is written [start, end], in seconds");
+    action.loop_start = times[0].number(0, kMaxSeconds);
+    action.loop_end = times[1].number(0, kMaxSeconds);
+    if (action.loop_end <= action.loop_start) loop->fail("the loop must end after it starts");
+  }
+  if (const auto voice = top.find("voice")) action.voice = read_voice(*voice);
+  if (const auto cues = top.find("cues")) {
+    cues->allow_only({"words", "except"});
+    action.cues = {read_phrases(*cues, "words"), read_phrases(*cues, "except")};
+  }
+  if (const auto controls = top.find("controls")) {
+    for (const Setting& entry : controls->entries()) {
+      const Control control = entry.control();
+      action.controls.emplace_back(control, read_track(entry, control >= kGazeLeft ? -1 : 0, 1));
+    }
+  }
+  if (const auto channels = top.find("channels")) {
+    for (const Setting& entry : channels->entries())
+      action.channels.push_back(read_channel_track(entry, rig));
+  }
+  if (action.controls.empty() && action.channels.empty())
+    top.fail("the action has no [controls] or [channels]");
+  return action;
+}
+
+void Action::sample(double time, const Rig& rig, std::span<double> offsets) const {
+  if (loop_end > 0 && time > loop_end)
+    time = loop_start + std::fmod(time - loop_start, loop_end - loop_start);
+  Controls pose{};
+  for (const auto& [control, track] : controls) pose[control] = track.at(time);
+  for (std::size_t channel = 0; channel < offsets.size(); ++channel) {
+    offsets[channel] = rig.channels[channel].offset(pose);
+  }
+  for (const auto& [channel, track] : channels) offsets[channel] = track.at(time);
+}
+
+std::vector<Action> load_actions(const Rig& rig, const Path& folder) {
+  std::map<std::string, Path> files = folder.empty() ? std::map<std::string, Path>() : action_files(folder);
+  files.merge(action_files(resource_path("assets/actions")));
+  std::vector<Action> actions;
+  actions.reserve(files.size());
+  for (const auto& [name, path] : files) actions.push_back(Action::load(path, rig));
+  return actions;
+}
+
+}  // namespace mien

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/toml_file.h"
+#include "motion/controls.h"
+
+namespace mien {
+
+// A value in a rig or action file. People edit these, so every mistake gets its file, line and cause.
+class Setting {
+ public:
+  Setting(const toml::node& node, std::string name) : node_(&node), name_(std::move(name)) {}
+
+  // The top of a file, once its `format` and `version` are checked.
+  static Setting top(const toml::table& file, std::string_view kind, int newest_version);
+
+  const std::string& name() const { return name_; }
+  [[noreturn]] void fail(std::string_view cause) const;
+
+  double number(double lowest, double highest) const;
+  std::string text() const;
+  bool is_list() const { return node_->is_array(); }
+  std::vector<Setting> list() const;
+  // The control that this setting is named after.
+  Control control() const;
+
+  // For tables.
+  std::vector<Setting> entries() const;
+  std::optional<Setting> find(std::string_view key) const;
+  Setting at(std::string_view key) const;
+  double number_or(std::string_view key, double fallback, double lowest, double highest) const;
+  // Refuses other keys, since a misspelt one would be ignored.
+  void allow_only(std::initializer_list<std::string_view> keys) const;
+
+ private:
+  const toml::table& table() const;
+
+  const toml::node* node_;
+  std::string name_;
+};
+
+}  // namespace mien

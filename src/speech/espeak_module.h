@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/module.h"
+#include "speech/voice.h"
+
+namespace mien {
+
+// What eSpeak NG gives, untouched.
+struct EspeakOutput {
+  struct Phoneme {
+    std::string ipa;  // empty for a pause
+    std::size_t sample = 0;
+  };
+  std::vector<std::int16_t> samples;
+  std::vector<Phoneme> phonemes;
+};
+
+// Starts eSpeak NG if need be, and returns its sample rate.
+MIEN_MODULE_ENTRY int mien_espeak_start();
+// Appends to `output`. Calls from several threads take turns, since eSpeak's state is global.
+MIEN_MODULE_ENTRY void mien_espeak_speak(const std::string& text, const std::string& voice,
+                                         const VoiceStyle& style, EspeakOutput& output);
+
+}  // namespace mien

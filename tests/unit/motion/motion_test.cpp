@@ -1,0 +1,193 @@
+#include <rapidcheck.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "motion/mixer.h"
+#include "support/helpers.h"
+
+namespace mien {
+namespace {
+
+using Rows = std::vector<std::vector<double>>;
+constexpr std::size_t kEyebrow = 0, kCheek = 1, kEyelids = 2, kMouth = 5;
+const std::string kRigHead = "format = 'mien-rig'\nversion = 1\n";
+const std::string kJaw =
+    "[[channels]]\nname = 'jaw'\nmin = 0\nmax = 1\nrest = 0\nspeed = 6\nmoves.jaw_open = 1\n";
+const std::string kActionHead = "format = 'mien-action'\nversion = 1\n";
+
+void append(const Frames& frames, Rows& rows) {
+  for (std::size_t at = 0; at < frames.size(); ++at) rows.emplace_back(frames[at].begin(), frames[at].end());
+}
+
+const Action& shipped(const std::string& name) {
+  static const std::vector<Action> actions = load_actions(Rig::load("ren-xin"));
+  return *std::ranges::find(actions, name, &Action::name);
+}
+
+Rows silent_performance(const Action& action, double intensity, std::size_t frames) {
+  Mixer mixer(Rig::load("ren-xin"));
+  mixer.begin(action, intensity);
+  Rows rows;
+  append(mixer.play(std::vector<LipFrame>(frames)), rows);
+  return rows;
+}
+
+int pick(int lowest, int highest) { return *rc::gen::resize(100, rc::gen::inRange(lowest, highest + 1)); }
+
+Rig random_rig() {
+  Rig rig{.decimals = pick(0, 3)};
+  const double tick = 1 / rig.ticks_per_unit();
+  for (const Control control : {kJawOpen, kLipsRound, kEyesClosed, kShrug, kTurnLeft}) {
+    const int rest = pick(-300, 300);
+    Channel channel{"", (rest - pick(0, 300)) * tick, (rest + pick(0, 300)) * tick, rest * tick,
+                    pick(60, 4000) * tick};
+    channel.moves[control] = pick(-900, 900) * tick;
+    rig.channels.push_back(channel);
+  }
+  return rig;
+}
+
+std::vector<LipShape> random_lips() {
+  std::vector<LipShape> lips;
+  double time = 0;
+  for (int count = pick(1, 20); count > 0; --count) {
+    const Viseme viseme = pick(0, 2) == 0 ? Viseme::pp : static_cast<Viseme>(pick(0, kVisemeCount - 1));
+    lips.push_back({viseme, time, time + pick(0, 200) / 1000.0});
+    time = lips.back().end;
+  }
+  return lips;
+}
+
+TEST(Mixer, KeepsEveryPromiseOnAnyRigWithAnySpeech) {
+  const Rig ren_xin = Rig::load("ren-xin");
+  const std::vector<Action> actions = load_actions(ren_xin);
+  EXPECT_TRUE(rc::check([&] {
+    const Rig rig = pick(0, 1) ? ren_xin : random_rig();
+    Mixer mixer(rig);
+    Rows rows;
+    std::vector<double> closures;  // in frames
+    for (int sentence = pick(1, 4); sentence > 0; --sentence) {
+      const std::vector<LipShape> shapes = random_lips();
+      std::vector<LipFrame> lips = lip_frames(shapes, shapes.back().end * kFramesPerSecond + pick(2, 30));
+      const std::size_t lead_in = mixer.frames_to_close_lips();
+      lips.insert(lips.begin(), lead_in, LipFrame{});
+      for (const auto& [viseme, begin, end] : shapes) {
+        if (viseme != Viseme::pp) continue;
+        for (const double time : {begin, end})
+          closures.push_back(rows.size() + lead_in + time * kFramesPerSecond);
+      }
+      mixer.begin(actions[pick(0, 10)], pick(0, 10) / 10.0);
+      append(mixer.play(lips), rows);
+      if (sentence == 1 || pick(0, 3) == 0) append(mixer.rest(), rows);
+    }
+    for (std::size_t index = 0; index < rig.channels.size(); ++index) {
+      const Channel& channel = rig.channels[index];
+      const auto at_rest = [&](std::size_t frame) {
+        return std::abs(rows[frame][index] - channel.rest) < 1e-9;
+      };
+      RC_ASSERT(at_rest(0) && at_rest(rows.size() - 1));
+      for (const double frame : closures) RC_ASSERT(!channel.opens_lips() || at_rest(std::lround(frame)));
+      for (std::size_t frame = 1; frame < rows.size(); ++frame) {
+        const double value = rows[frame][index];
+        const double ticks = value * rig.ticks_per_unit();
+        const bool rounded = std::abs(ticks - std::round(ticks)) < 1e-6;
+        const bool in_range = value >= channel.min - 1e-9 && value <= channel.max + 1e-9;
+        const bool in_speed =
+            std::abs(value - rows[frame - 1][index]) * kFramesPerSecond <= channel.speed + 1e-6;
+        RC_ASSERT(rounded && in_range && in_speed);
+      }
+    }
+  }));
+}
+
+TEST(Mixer, ScalesWithIntensityAndFadesBetweenActions) {
+  EXPECT_NEAR(silent_performance(shipped("anger"), 1, 60).back()[kEyebrow], 0, 1);
+  EXPECT_NEAR(silent_performance(shipped("anger"), 0.5, 60).back()[kEyebrow], 64, 1);
+
+  Mixer mixer(Rig::load("ren-xin"));
+  mixer.begin(shipped("joy"), 1);
+  mixer.play(std::vector<LipFrame>(60));
+  mixer.begin(shipped("sadness"), 1);
+  const Frames fading = mixer.play(std::vector<LipFrame>(60));
+  EXPECT_GT(fading[0][kCheek], 200);
+  EXPECT_NEAR(fading[18][kCheek], fading[0][kCheek] / 2, 5);
+  EXPECT_EQ(fading[40][kCheek], 0);
+}
+
+TEST(Mixer, BlinksShutTheEyesEvenWhenTheyAreWide) {
+  const Rows rows = silent_performance(shipped("fear"), 1, 1200);
+  const auto [lowest, highest] = std::ranges::minmax(rows, {}, [](const auto& row) { return row[kEyelids]; });
+  EXPECT_LE(lowest[kEyelids], 5);
+  EXPECT_EQ(highest[kEyelids], 255);
+}
+
+TEST(Actions, AllElevenDifferClearlyOnRenXin) {
+  const Rig rig = Rig::load("ren-xin");
+  ASSERT_EQ(rig.channels.size(), 12U);
+  EXPECT_GE(255 / rig.channels[kMouth].speed, 0.08);
+  const std::vector<Action> actions = load_actions(rig);
+  ASSERT_EQ(actions.size(), 11U);
+  Rows poses;
+  for (const Action& action : actions) poses.push_back(silent_performance(action, 0.8, 100).back());
+  for (std::size_t a = 0; a < poses.size(); ++a) {
+    for (std::size_t b = 0; b < a; ++b) {
+      int different = 0;
+      for (std::size_t at = 0; at < poses[a].size(); ++at)
+        different += std::abs(poses[a][at] - poses[b][at]) >= 25;
+      EXPECT_GE(different, 3) << actions[a].name << " and " << actions[b].name;
+    }
+  }
+}
+
+TEST(Actions, LoopAndMayNameChannels) {
+  const TempFolder folder;
+  const Rig rig = Rig::load("ren-xin");
+  const std::string file = "loop = [1, 3]\ncontrols.smile = [[1, 0], [2, 1], [3, 0]]\nchannels.eyebrow = 200";
+  const Action action = Action::load(folder.write("Wink.toml", kActionHead + file), rig);
+  std::vector<double> offsets(rig.channels.size());
+  action.sample(5.5, rig, offsets);
+  EXPECT_EQ(action.name, "wink");
+  EXPECT_DOUBLE_EQ(offsets[kCheek], 85);
+  EXPECT_DOUBLE_EQ(offsets[kEyebrow], 72);
+}
+
+TEST(Actions, MistakesAreNamedWithTheirLine) {
+  const TempFolder folder;
+  const Rig rig = Rig::load("ren-xin");
+  const auto load = [&](const std::string& text) {
+    Action::load(folder.write("a.toml", kActionHead + text), rig);
+  };
+  EXPECT_ERROR(load("controls.smiel = 1"), "a.toml:3: unknown control \"smiel\"");
+  EXPECT_ERROR(load("controls.smile = 255"), "smile must be a number from 0 to 1, not 255");
+  EXPECT_ERROR(load("controls.smile = nan"), "not nan");
+  EXPECT_ERROR(load("controls.smile = [[1, 0], [1, 1]]"), "must rise");
+  EXPECT_ERROR(load("controls.smile = [0, 1]"), "[seconds, value]");
+  EXPECT_ERROR(load("channels.tail = 1"), "no channel \"tail\"");
+  EXPECT_ERROR(load("loop = [2, 2]"), "must end after it starts");
+  EXPECT_ERROR(load("fade = 1"), "no [controls]");
+  EXPECT_ERROR(load_actions(rig, folder.path() / "none"), "cannot read the folder");
+}
+
+TEST(Rig, MistakesAreNamedWithTheirLine) {
+  const TempFolder folder;
+  const auto load = [&](const std::string& text) { Rig::load(folder.write("r.toml", text).string()); };
+  const auto changed = [&](const std::string& from, const std::string& to) {
+    std::string text = kRigHead + kJaw;
+    return text.replace(text.find(from), from.size(), to);
+  };
+  load(kRigHead + kJaw);
+  EXPECT_ERROR(load(""), "r.toml:1: not a Mien rig file");
+  EXPECT_ERROR(load(kActionHead), "not a Mien rig file");
+  EXPECT_ERROR(load(changed("version = 1", "version = 2")), "needs a newer Mien");
+  EXPECT_ERROR(load(changed("rest = 0", "rest = 2")), "r.toml:7: rest must be a number from 0 to 1, not 2");
+  EXPECT_ERROR(load(changed("rest = 0", "rest = 0.00051")), "more than the rig's 3 decimals");
+  EXPECT_ERROR(load(changed("speed = 6", "speed = 0")), "jaw could never move");
+  EXPECT_ERROR(load(changed("speed = 6\n", "")), "r.toml:3: `speed` is missing");
+  EXPECT_ERROR(load(changed("speed", "sped")), "unknown key \"sped\"");
+  EXPECT_ERROR(load(changed("'jaw'", "'=jaw'")), "a channel's name");
+  EXPECT_ERROR(load(kRigHead + kJaw + kJaw), "\"jaw\" is taken");
+}
+
+}  // namespace
+}  // namespace mien
