@@ -1,7 +1,10 @@
 // CSV and TSV with any columns. MELD, CPED, BRIGHTER and their like need no more than their headers.
 #include <algorithm>
+#include <set>
 
 #include "corpus/formats/format.h"
+#include "corpus/input/label_values.h"
+#include "text/unicode.h"
 
 namespace mien {
 namespace {
@@ -15,7 +18,27 @@ bool starts_with_header(Input& input, std::string_view delimiter) {
   return known > 1 && names_text_column(cells, input.options());
 }
 
-bool is_tsv(Input& input) { return input.extension() == ".tsv" || input.extension() == ".tab"; }
+// Whether most lines have labels before their first tab or after their last, and so are not dialogues.
+bool has_tabbed_labels(Input& input) {
+  constexpr std::size_t kLongestLabel = 16;
+  const std::vector<std::string_view> lines = input.head_lines(50);
+  for (const bool first : {true, false}) {
+    std::set<std::string_view> seen;
+    const auto is_labelled = [&](std::string_view line) {
+      const std::vector<std::string_view> cells = split_at(trimmed(line), "\t");
+      const std::string_view cell = first ? cells.front() : cells.back();
+      const bool recurs = cell.size() <= kLongestLabel && !seen.insert(cell).second;
+      return cells.size() > 1 && (recurs || is_label_ids(cell) || is_label_cell(cell));
+    };
+    if (2 * std::ranges::count_if(lines, is_labelled) > std::ssize(lines)) return true;
+  }
+  return false;
+}
+
+bool is_tsv(Input& input) {
+  return input.extension() == ".tsv" || input.extension() == ".tab" ||
+         (input.extension() != ".csv" && has_tabbed_labels(input));
+}
 
 bool is_csv(Input& input) {
   return input.extension() == ".csv" || !input.options().text_column.empty() ||

@@ -7,16 +7,32 @@
 
 namespace mien {
 
-extern const Format kJsonLines, kJson, kDailyDialog, kEmpathetic, kEmpatheticSituations, kGoEmotions, kTsv,
-    kCsv, kLines;
+extern const Format kXlsx, kRenCecps, kNlpcc, kNlpccPosts, kQna, kChatterBot, kJsonLines, kJson, kDailyDialog,
+    kEmpathetic, kEmpatheticSituations, kSelfDialogue, kEmotionTalk, kXed, kGoEmotions, kTsv, kCsv, kTurns,
+    kLines;
 
 namespace {
 
 // The more particular first; the last takes any file.
-constexpr std::array kFormats = {
-    &kJsonLines,  &kJson, &kDailyDialog, &kEmpathetic, &kEmpatheticSituations,
-    &kGoEmotions, &kTsv,  &kCsv,         &kLines,
-};
+constexpr std::array kFormats = {&kXlsx,
+                                 &kRenCecps,
+                                 &kNlpcc,
+                                 &kNlpccPosts,
+                                 &kQna,
+                                 &kChatterBot,
+                                 &kJsonLines,
+                                 &kJson,
+                                 &kDailyDialog,
+                                 &kEmpathetic,
+                                 &kEmpatheticSituations,
+                                 &kSelfDialogue,
+                                 &kEmotionTalk,
+                                 &kXed,
+                                 &kGoEmotions,
+                                 &kTsv,
+                                 &kCsv,
+                                 &kTurns,
+                                 &kLines};
 
 }  // namespace
 

@@ -47,7 +47,16 @@ Columns::Columns(std::vector<std::string> names, const Input& input, std::size_t
   if (!has(Role::post)) index(Role::post) = index(Role::text);
   if (!has(Role::post)) index(Role::response) = -1;
   if (!has(Role::text) && !has(Role::response)) index(Role::dialogue) = -1;
-  find_emotion_columns();
+  if (!input.options().texts_only) {
+    find_emotion_columns();
+    const bool scenes = has(Role::dialogue) && keys_[index(Role::dialogue)] == "sceneid";
+    for (const char* scope : {"episode", "season"}) {
+      if (scenes && find(scope) >= 0) scopes_.push_back(find(scope));
+    }
+    return;
+  }
+  index(Role::label) = index(Role::dialogue) = rivals_[static_cast<int>(Role::label)] = -1;
+  if (input.options().split.empty()) index(Role::split) = -1;
 }
 
 void Columns::choose(Role role) {
@@ -127,6 +136,7 @@ void Columns::read(Cells cells, std::size_t line, Record& record) const {
     if (has(role)) field = cell(cells, role);
   };
   set(record.id, has(Role::dialogue) ? Role::dialogue : Role::id);
+  for (const int column : scopes_) record.id = fmt::format("{}-{}", trimmed(cells[column]), record.id);
   set(record.topic, Role::topic);
   if (const std::string_view split = cell(cells, Role::split); !split.empty()) {
     record.split = split_named(split);

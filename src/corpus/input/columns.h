@@ -48,6 +48,7 @@ class Columns {
   std::array<int, static_cast<int>(Role::count)> columns_{};
   std::array<int, static_cast<int>(Role::count)> rivals_{};  // a second column that fits as well, or -1
   std::vector<std::pair<int, std::string>> emotions_;        // column and folded name
+  std::vector<int> scopes_;  // columns within whose values the ids start again
 };
 
 // Joins consecutive rows that share a dialogue id.

@@ -87,6 +87,7 @@ class DelimitedRows : public RowSource {
     if (!next_line(line)) return false;
     row_ = &row;
     row.line = line_number();
+    row.numbers.clear();
     count_ = 0;
     if (line.find('"') == npos) {
       split_plainly(line);

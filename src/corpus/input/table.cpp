@@ -23,11 +23,6 @@ std::ptrdiff_t known_names(const Row& row) {
   });
 }
 
-bool is_label_cell(std::string_view cell) {
-  const std::vector<std::string> labels = parse_labels(cell.substr(0, kLongestName));
-  return !labels.empty() && std::ranges::all_of(labels, is_emotion_name);
-}
-
 // What the sampled cells of one column are like.
 struct Profile {
   std::size_t cells = 0;
@@ -87,6 +82,11 @@ class TableReader : public Reader {
 
 bool is_blank(const Row& row) { return std::ranges::none_of(row.cells, is_filled); }
 
+bool is_label_cell(std::string_view cell) {
+  const std::vector<std::string> labels = parse_labels(cell.substr(0, kLongestName));
+  return !labels.empty() && std::ranges::all_of(labels, is_emotion_name);
+}
+
 bool names_text_column(std::span<const std::string_view> cells, const ReadOptions& options) {
   const std::string wanted = is_label_ids(options.text_column) ? "" : name_key(options.text_column);
   return std::ranges::any_of(cells, [&](std::string_view cell) {
@@ -142,12 +142,16 @@ std::optional<std::size_t> Table::find_header() {
 }
 
 void Table::take_header(std::size_t index) {
-  has_header_ = true;
-  const std::size_t line = ahead_[index].line;
-  names_ = std::move(ahead_[index].cells);
+  header_ = std::move(ahead_[index]);
+  names_ = header_.cells;
   std::move(ahead_.begin(), ahead_.begin() + index, std::back_inserter(above_));
   ahead_.erase(ahead_.begin(), ahead_.begin() + index + 1);
-  columns_ = std::make_unique<Columns>(names_, input_, line);
+  // A workbook stores no empty cells, so a last column without a name shows only in the rows.
+  if (input_.extension() == ".xlsx") {
+    look_ahead(kRowsSampled - 1);
+    for (const Row& row : ahead_) names_.resize(std::max(names_.size(), row.cells.size()));
+  }
+  columns_ = std::make_unique<Columns>(names_, input_, header_.line);
 }
 
 void Table::name_by_content() {
@@ -200,15 +204,15 @@ void Table::name_by_content() {
       roles.push_back(fmt::format("column {}", column + 1));
     if (label >= 0) roles[label] = "label";
   }
-  const bool sure = !has_header_ || label >= 0 || (*columns_)[Role::id] >= 0;
+  const bool sure = !has_header() || label >= 0 || (*columns_)[Role::id] >= 0;
   if (sure && text >= 0 && text < std::ssize(roles) && options.text_column.empty()) roles[text] = "text";
   if (widest == 0 && !by_number) roles[0] = by_name ? options.text_column : "text";
-  if (has_header_ && label >= 0 && label < std::ssize(roles) &&
+  if (has_header() && label >= 0 && label < std::ssize(roles) &&
       2 * profiles[label].emotions > profiles[label].cells && options.label_column.empty() &&
       !has_role(name_key(roles[label]))) {
     roles[label] = "label";
   }
-  if (!has_header_) names_ = roles;
+  if (!has_header()) names_ = roles;
   columns_ = std::make_unique<Columns>(std::move(roles), input_, line);
 }
 

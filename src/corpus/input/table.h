@@ -19,6 +19,7 @@ struct StoredNumber {
   std::size_t column = 0;
   std::string value;
   std::string format;  // such as "yyyy-mm-dd"; empty for General
+  bool boolean = false;
 };
 
 struct Row {
@@ -52,7 +53,9 @@ class Table {
 
   const Columns& columns() const { return *columns_; }
   const std::vector<std::string>& names() const { return names_; }
-  bool has_header() const { return has_header_; }
+  bool has_header() const { return header_.line > 0; }
+  // As it stands in the file; without cells when there is none.
+  const Row& header() const { return header_; }
   const std::vector<Row>& rows_above_header() const { return above_; }
   char delimiter() const { return source_->delimiter(); }
 
@@ -66,10 +69,13 @@ class Table {
   std::unique_ptr<RowSource> source_;
   std::deque<Row> ahead_;
   std::vector<Row> above_;
+  Row header_;
   std::vector<std::string> names_;
   std::unique_ptr<Columns> columns_;
-  bool has_header_ = false;
 };
+
+// True for a cell of emotion names.
+bool is_label_cell(std::string_view cell);
 
 // True when these cells name a text column, or the one that the options ask for.
 bool names_text_column(std::span<const std::string_view> cells, const ReadOptions& options);
