@@ -9,7 +9,7 @@ int main(int argc, char** argv) {
                      [](Command program) {
                        // add_chat(program);
 
-                       // add_classify(program);
+                       add_classify(program);
 
                        add_say(program);
 

@@ -147,7 +147,7 @@ void Table::take_header(std::size_t index) {
   std::move(ahead_.begin(), ahead_.begin() + index, std::back_inserter(above_));
   ahead_.erase(ahead_.begin(), ahead_.begin() + index + 1);
   // A workbook stores no empty cells, so a last column without a name shows only in the rows.
-  if (input_.extension() == ".xlsx") {
+  if (has_typed_cells()) {
     look_ahead(kRowsSampled - 1);
     for (const Row& row : ahead_) names_.resize(std::max(names_.size(), row.cells.size()));
   }
@@ -227,9 +227,8 @@ bool Table::next(Row& row) {
     if (!is_filled(row.cells[column])) continue;
     input_.fail(row.line, "{} is in column {}, but the table has {}; {}", excerpt(row.cells[column]),
                 column + 1, names_.size(),
-                input_.extension() == ".xlsx"
-                    ? "give the column a name"
-                    : "a text that holds the delimiter needs double quotes around it");
+                has_typed_cells() ? "give the column a name"
+                                  : "a text that holds the delimiter needs double quotes around it");
   }
   row.cells.resize(names_.size());
   return true;

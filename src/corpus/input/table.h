@@ -35,6 +35,8 @@ class RowSource {
   virtual ~RowSource() = default;
   virtual bool next(Row& row) = 0;
   virtual char delimiter() const { return ','; }
+  // True when numbers come as Row::numbers, so that every other cell is meant as text.
+  virtual bool has_typed_cells() const { return false; }
 };
 
 // A delimiter of 0 is told from the text.
@@ -58,6 +60,8 @@ class Table {
   const Row& header() const { return header_; }
   const std::vector<Row>& rows_above_header() const { return above_; }
   char delimiter() const { return source_->delimiter(); }
+  bool has_typed_cells() const { return source_->has_typed_cells(); }
+  bool has_rows_waiting() const { return !ahead_.empty(); }
 
  private:
   const Row* look_ahead(std::size_t index);

@@ -118,6 +118,8 @@ class WorkbookRows : public RowSource {
     if (!rows_->exists()) throw Error("{} is damaged: its sheet is missing", input.name());
   }
 
+  bool has_typed_cells() const override { return true; }
+
   bool next(Row& row) override {
     const pugi::xml_node node = rows_->next();
     if (!node) return false;

@@ -1,0 +1,73 @@
+#include "engine/classification_json.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace mien {
+namespace {
+
+constexpr int kDecimals = 6;
+
+void append_string(std::string_view text, std::string& out) {
+  const auto needs_escape = [](unsigned char byte) { return byte < ' ' || byte == '"' || byte == '\\'; };
+  out += '"';
+  for (const auto* plain = text.begin(); plain != text.end();) {
+    const auto* special = std::find_if(plain, text.end(), needs_escape);
+    out.append(plain, special);
+    if (special == text.end()) break;
+    if (*special == '"' || *special == '\\' || *special == '\n') {
+      out.append(1, '\\') += *special == '\n' ? 'n' : *special;
+    } else {
+      out += fmt::format("\\u{:04x}", static_cast<int>(*special));
+    }
+    plain = special + 1;
+  }
+  out += '"';
+}
+
+}  // namespace
+
+ClassificationJson::ClassificationJson(const LabelSet& labels) {
+  for (const std::string& name : labels.names()) append_string(name, quoted_labels_.emplace_back());
+}
+
+void ClassificationJson::append(std::string_view text, std::string_view id, const Classification& result,
+                                const Classifier& classifier, std::string& out) const {
+  out += '{';
+  if (!id.empty()) {
+    append_string(id, out += "\"id\":");
+    out += ',';
+  }
+  append_string(text, out += "\"text\":");
+  out.append(",\"label\":") += quoted_labels_[result.label];
+  if (classifier.multi_label()) {
+    out += ",\"labels\":[";
+    for (const int label : classifier.labels_present(result)) {
+      if (out.back() != '[') out += ',';
+      out += quoted_labels_[label];
+    }
+    out += ']';
+  }
+  out += ",\"scores\":{";
+  for (std::size_t label = 0; label < quoted_labels_.size(); ++label) {
+    if (label > 0) out += ',';
+    out.append(quoted_labels_[label]) += ':';
+    append_score(result.scores[label], kDecimals, out);
+  }
+  out.append("},\"language\":\"") += language_code(result.language);
+  out += result.supported ? "\",\"supported\":true}" : "\",\"supported\":false}";
+}
+
+void append_score(float score, int decimals, std::string& out) {
+  constexpr std::array kScales = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
+  auto rest = static_cast<unsigned>((score > 0 ? std::min(score, 1.0F) : 0) * 2 * kScales[decimals] + 1) / 2;
+  std::array<char, 11> digits{'0', '.'};
+  for (int place = decimals + 1; place > 1; --place, rest /= 10)
+    digits[place] = static_cast<char>('0' + rest % 10);
+  digits[0] = static_cast<char>('0' + rest);
+  out.append(digits.data(), decimals + 2);
+}
+
+}  // namespace mien
