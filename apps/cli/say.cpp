@@ -81,7 +81,7 @@ void say(const SayOptions& options) {
   } else {
     perform(text);
   }
-  if (!spoke) throw Error("nothing to say: the text has no words");
+  if (!spoke) throw Error("nothing to say: the text has no words in English or Chinese");
   stage.finish();
 }
 

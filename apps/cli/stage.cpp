@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "cli/interrupt.h"
 #include "engine/performer.h"
+#include "speech/phrases.h"
 #include "text/unicode.h"
 
 namespace mien::cli {
@@ -102,10 +103,10 @@ void Stage::load_classifier() {
 
 void Stage::perform(std::string_view text, const std::string& emotion,
                     const std::function<void(const SpokenSentence&)>& started) {
+  if (has_foreign_letters(text))
+    state_->note_once("the voice knows only English and Chinese, and skips other scripts");
   while (const auto next = state_->performer.next(text, emotion)) {
-    if (next->sentence.language == Language::other) {
-      state_->note_once("the voice knows only English and Chinese, and may spell other text out");
-    } else if (!next->sentence.supported) {
+    if (!next->sentence.supported) {
       state_->note_once(
           fmt::format("the classifier does not know the language {}, so the face stays neutral; "
                       "--emotion sets it",

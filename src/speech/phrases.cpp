@@ -2,6 +2,10 @@
 
 #include <unicode/uchar.h>
 
+#include <algorithm>
+#include <array>
+#include <utility>
+
 #include "text/unicode.h"
 
 namespace mien {
@@ -14,22 +18,44 @@ bool contains(std::string_view text, bool (*matches)(char32_t)) {
   return false;
 }
 
-bool is_silent(char32_t code_point) {
-  if (U_GET_GC_MASK(code_point) & (U_GC_CC_MASK | U_GC_CO_MASK | U_GC_CN_MASK)) return true;
-  return code_point >= 0x80 && (u_hasBinaryProperty(code_point, UCHAR_EXTENDED_PICTOGRAPHIC) ||
-                                u_hasBinaryProperty(code_point, UCHAR_EMOJI_COMPONENT));
+// Such as Ｗ, ８ and 𝐁, which eSpeak does not take for the letters and digits that they are.
+bool is_decorated(char32_t code_point) {
+  const bool wide = code_point >= U'０' && code_point <= U'ｚ' && u_isalnum(code_point);
+  return wide || code_point == U'％' || code_point == U'．' || (code_point >= U'𝐀' && code_point <= U'𝟿');
 }
 
-// Full-width letters and digits become ASCII, which is all that eSpeak reads.
+// Outside these ranges eSpeak spells letters out or calls on a third language's voice, where version 1.51 can
+// crash.
+bool is_foreign(char32_t code_point) {
+  constexpr std::array<std::pair<char32_t, char32_t>, 7> kRead{{
+      {0x0000, 0x024F},  // Latin
+      {0x0300, 0x036F},  // its accents
+      {0x0391, 0x03C9},  // Greek, for π and the like
+      {0x1E00, 0x1EFF},  // more Latin
+      {0x2000, 0x22FF},  // punctuation, currencies and mathematics
+      {0x3000, 0x301F},  // Chinese punctuation
+      {0xFF01, 0xFF5E},  // full-width forms
+  }};
+  const auto holds = [=](const auto& range) {
+    return code_point >= range.first && code_point <= range.second;
+  };
+  return std::none_of(kRead.begin(), kRead.end(), holds) && !is_han(code_point) && !is_decorated(code_point);
+}
+
+bool is_silent(char32_t code_point) {
+  if (u_charType(code_point) == U_CONTROL_CHAR) return true;
+  return code_point >= 0x80 &&
+         (is_foreign(code_point) || u_hasBinaryProperty(code_point, UCHAR_EXTENDED_PICTOGRAPHIC) ||
+          u_hasBinaryProperty(code_point, UCHAR_EMOJI_COMPONENT));
+}
+
 std::string plain(std::string_view sentence) {
   std::string text;
   for (std::size_t offset = 0; offset < sentence.size();) {
     const std::size_t start = offset;
     const char32_t code_point = next_code_point(sentence, offset);
     const std::string_view written = sentence.substr(start, offset - start);
-    const bool wide = code_point >= U'！' && code_point <= U'～' &&
-                      (u_isalnum(code_point) || code_point == U'％' || code_point == U'．');
-    text += is_silent(code_point) ? " " : wide ? folded(written) : std::string(written);
+    text += is_silent(code_point) ? " " : is_decorated(code_point) ? folded(written) : std::string(written);
   }
   return text;
 }
@@ -71,6 +97,10 @@ std::string with_chinese_numbers(std::string_view text) {
 
 bool is_speakable(std::string_view text) {
   return contains(text, [](char32_t code_point) { return u_isalnum(code_point) && !is_silent(code_point); });
+}
+
+bool has_foreign_letters(std::string_view text) {
+  return contains(text, [](char32_t code_point) { return u_isalpha(code_point) && is_foreign(code_point); });
 }
 
 std::vector<Phrase> split_phrases(std::string_view sentence, Language language) {

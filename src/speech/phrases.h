@@ -14,12 +14,15 @@ struct Phrase {
   bool operator==(const Phrase&) const = default;
 };
 
-// False for a text of only punctuation, symbols and emoji.
+// False for a text of only punctuation, symbols, emoji and foreign letters.
 bool is_speakable(std::string_view text);
 
+// True for a text with letters that neither voice reads, such as Cyrillic or kana.
+bool has_foreign_letters(std::string_view text);
+
 // Prepares a sentence for voices that know one language each. Where it has Chinese characters, it is cut
-// between those and other letters; numbers are read in the sentence's `language`. Emoji and control
-// characters, which eSpeak would read by name or obey as commands, become spaces.
+// between those and other letters; numbers are read in the sentence's `language`. Foreign letters become
+// spaces, and so do emoji and control characters, which eSpeak would read by name or obey as commands.
 std::vector<Phrase> split_phrases(std::string_view sentence, Language language);
 
 }  // namespace mien

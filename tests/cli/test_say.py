@@ -132,6 +132,7 @@ def test_a_line_is_spoken_as_it_arrives_and_a_signal_leaves_no_file(mien, stop):
         ([""], b"", "nothing to say"),
         (["?!... 🎉"], b"", "nothing to say"),
         (["-"], b"", "nothing to say"),
+        (["Привет"], b"", "no words in English or Chinese"),
         ([b"caf\xe9"], b"", "not valid UTF-8"),
         (["-"], b"Fine.\ncaf\xe9\n", "line 2: the text is not valid UTF-8"),
         (["-"], "Hi".encode("utf-16-le"), "not UTF-8"),

@@ -66,7 +66,7 @@ TEST(Mixer, KeepsEveryPromiseOnAnyRigWithAnySpeech) {
     const Rig rig = pick(0, 1) ? ren_xin : random_rig();
     Mixer mixer(rig);
     Rows rows;
-    std::vector<double> closures;  // in frames
+    std::vector<std::size_t> closures;
     for (int sentence = pick(1, 4); sentence > 0; --sentence) {
       const std::vector<LipShape> shapes = random_lips();
       std::vector<LipFrame> lips = lip_frames(shapes, shapes.back().end * kFramesPerSecond + pick(2, 30));
@@ -75,7 +75,7 @@ TEST(Mixer, KeepsEveryPromiseOnAnyRigWithAnySpeech) {
       for (const auto& [viseme, begin, end] : shapes) {
         if (viseme != Viseme::pp) continue;
         for (const double time : {begin, end})
-          closures.push_back(rows.size() + lead_in + time * kFramesPerSecond);
+          closures.push_back(rows.size() + lead_in + std::lround(time * kFramesPerSecond));
       }
       mixer.begin(actions[pick(0, 10)], pick(0, 10) / 10.0);
       append(mixer.play(lips), rows);
@@ -87,7 +87,7 @@ TEST(Mixer, KeepsEveryPromiseOnAnyRigWithAnySpeech) {
         return std::abs(rows[frame][index] - channel.rest) < 1e-9;
       };
       RC_ASSERT(at_rest(0) && at_rest(rows.size() - 1));
-      for (const double frame : closures) RC_ASSERT(!channel.opens_lips() || at_rest(std::lround(frame)));
+      for (const std::size_t frame : closures) RC_ASSERT(!channel.opens_lips() || at_rest(frame));
       for (std::size_t frame = 1; frame < rows.size(); ++frame) {
         const double value = rows[frame][index];
         const double ticks = value * rig.ticks_per_unit();
