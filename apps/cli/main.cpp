@@ -15,7 +15,7 @@ int main(int argc, char** argv) {
 
                        // add_reply(program);
 
-                       // add_data(program);
+                       add_data(program);
 
                        // add_train(program);
 

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <unordered_set>
 
-#include "base/error.h"
 #include "base/resources.h"
 #include "base/toml_file.h"
+#include "corpus/overlap.h"
 #include "text/unicode.h"
 #include "text/words.h"
 
@@ -15,10 +17,8 @@ namespace mien {
 namespace {
 
 constexpr int kNoLabel = -1;
-constexpr int kRounds = 2;                // more rounds drift from the emotion to its usual topics
-constexpr int kMinTexts = 3;              // a word must occur in this many texts of its label
-constexpr double kMinLogOdds = 0.693;     // and must at least double the label's odds,
-constexpr double kStandardErrors = 1.96;  // with 95% confidence
+constexpr int kRounds = 2;             // more rounds drift from the emotion to its usual topics
+constexpr double kMinLogOdds = 0.693;  // a word must double its label's odds
 constexpr float kSeedBonus = 3;
 
 // The label that a word marks.
@@ -77,6 +77,9 @@ class Counts {
 
   int together(int word, int label) const { return cells_[std::size_t{1} * word * columns_ + label]; }
 
+  // How many standard errors make a finding sure. A large corpus has more words, and so more coincidences.
+  double caution() const { return std::clamp(std::log10(total_ + 1) - 1.5, 0.5, 3.0); }
+
   // The log odds ratio of the 2x2 table of word and label, moved by so many standard errors (Woolf's
   // interval).
   double log_odds(int word, int label, double standard_errors) const {
@@ -113,10 +116,14 @@ void count_unlabelled(std::span<const int> words, const std::vector<Mark>& marks
 Counts count_words(std::span<const LexiconSample> samples, const std::vector<Mark>& marks, int labels) {
   Counts counts(static_cast<int>(marks.size()), labels);
   std::vector<int> words;
+  std::unordered_set<std::uint64_t> seen;
   for (const LexiconSample& sample : samples) {
     words.assign(sample.words.begin(), sample.words.end());
     std::sort(words.begin(), words.end());
     words.erase(std::unique(words.begin(), words.end()), words.end());
+    const std::uint64_t key =
+        std::accumulate(words.begin(), words.end(), combined_key(0, sample.label), combined_key);
+    if (!seen.insert(key).second) continue;  // a copy is no further evidence
     if (sample.label == kNoLabel) {
       count_unlabelled(words, marks, counts);
     } else {
@@ -129,13 +136,13 @@ Counts count_words(std::span<const LexiconSample> samples, const std::vector<Mar
 // Sure association, weighed by how often the word is of use. Zero for a word that does not mark the label.
 float score_of(const Counts& counts, int word, int label) {
   const int together = counts.together(word, label);
-  if (together < kMinTexts) return 0;
-  const double at_least = counts.log_odds(word, label, -kStandardErrors);
+  if (together < 1.5 + counts.caution()) return 0;
+  const double at_least = counts.log_odds(word, label, -counts.caution());
   return at_least < kMinLogOdds ? 0 : static_cast<float>(at_least * std::log1p(together));
 }
 
 Mark best_mark(const Counts& counts, int word, const Mark& seed, int labels) {
-  if (seed.label != kNoLabel && counts.log_odds(word, seed.label, kStandardErrors) >= kMinLogOdds) {
+  if (seed.label != kNoLabel && counts.log_odds(word, seed.label, counts.caution()) >= kMinLogOdds) {
     return {seed.label, seed.score + score_of(counts, word, seed.label)};
   }
   Mark best;

@@ -91,4 +91,8 @@ std::string_view SentenceTyper::type_of(std::string_view text) {
   return exclamation ? "exclamatory" : "declarative";
 }
 
+bool is_sentence_type(std::string_view name) {
+  return name == "interrogative" || name == "imperative" || name == "exclamatory" || name == "declarative";
+}
+
 }  // namespace mien

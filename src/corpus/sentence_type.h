@@ -32,4 +32,7 @@ class SentenceTyper {
   Cues interrogative_, imperative_, exclamatory_;
 };
 
+// True for the four names that type_of() gives.
+bool is_sentence_type(std::string_view name);
+
 }  // namespace mien

@@ -22,6 +22,8 @@ std::span<const Architecture> architectures() {
       {"cnn", classifier, make_convolutional, trigger_preset({{"filters", "64"}, {"width", "5"}})},
       {"cnn_lstm", classifier, make_convolutional,
        trigger_preset({{"filters", "64"}, {"width", "5"}, {"hidden", "70"}})},
+      {"lexicon", classifier, make_lexicon, {}},
+      {"wmd", classifier, make_wmd, {}},
       {"lstm", classifier, make_recurrent, recurrent},
       {"rnn", classifier, make_recurrent, recurrent},
       {"bilstm", classifier, make_recurrent, recurrent},

@@ -135,16 +135,19 @@ TEST(Glove, PutsWordsOfOneTopicCloseTogether) {
   EXPECT_EQ(vectors.values, train_glove(spans, 23, {.dimension = 16, .epochs = 50}));
 }
 
-// The lists that grow from twenty copies of each text.
+// The lists that grow from each text with twenty different numbers after it.
 std::vector<std::vector<std::string>> grown(const std::map<std::string, int>& texts, const LabelSet& labels) {
   Vocabulary vocabulary;
   WordSplitter splitter;
   std::vector<std::vector<int>> ids;
   std::vector<LexiconSample> samples;
   for (const auto& [text, label] : texts) {
-    std::vector<int>& words = ids.emplace_back();
-    for (const std::string_view word : splitter.split(text)) words.push_back(vocabulary.add(word));
-    samples.insert(samples.end(), 20, {words, label});
+    for (int number = 0; number < 20; ++number) {
+      std::vector<int>& words = ids.emplace_back();
+      for (const std::string_view word : splitter.split(text + " " + std::to_string(number)))
+        words.push_back(vocabulary.add(word));
+      samples.push_back({words, label});
+    }
   }
   std::vector<std::vector<std::string>> lists;
   for (const auto& list : grow_lexicon(samples, vocabulary, labels, 10)) {

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <concepts>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace mien {
+
+// One line of JSON, with its keys in the order added. It keeps nlohmann's header out of its callers, and
+// builds no tree for each of a corpus's millions of records.
+class JsonObject {
+ public:
+  JsonObject() = default;
+  template <class Value>
+  explicit JsonObject(const std::vector<std::pair<std::string, Value>>& entries) {
+    for (const auto& [key, value] : entries) add(key, value);
+  }
+
+  // The value is a text, a finite number, a JsonObject, or a vector of one of these.
+  template <class Value>
+  JsonObject& add(std::string_view key, const Value& value) {
+    if (!fields_.empty()) fields_ += ',';
+    append(key);
+    fields_ += ':';
+    append(value);
+    return *this;
+  }
+  std::string text() const { return '{' + fields_ + '}'; }
+
+ private:
+  void append(std::string_view text);
+  void append(float number);
+  void append(double number);
+  void append(std::integral auto number) { fields_ += std::to_string(number); }
+  void append(const JsonObject& object) { fields_ += object.text(); }
+  template <class Value>
+  void append(const std::vector<Value>& values) {
+    fields_ += '[';
+    for (const Value& value : values) {
+      if (&value != values.data()) fields_ += ',';
+      append(value);
+    }
+    fields_ += ']';
+  }
+
+  std::string fields_;
+};
+
+}  // namespace mien
