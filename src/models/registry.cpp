@@ -27,6 +27,7 @@ std::span<const Architecture> architectures() {
       {"lstm", classifier, make_recurrent, recurrent},
       {"rnn", classifier, make_recurrent, recurrent},
       {"bilstm", classifier, make_recurrent, recurrent},
+      {"bert", classifier, make_bert, {}},
       {"desg",
        generator,
        make_desg,

@@ -29,6 +29,7 @@ std::unique_ptr<Model> make_convolutional(ModelSpec spec);
 std::unique_ptr<Model> make_lexicon(ModelSpec spec);
 std::unique_ptr<Model> make_wmd(ModelSpec spec);
 std::unique_ptr<Model> make_recurrent(ModelSpec spec);
+std::unique_ptr<Model> make_bert(ModelSpec spec);
 std::unique_ptr<Model> make_desg(ModelSpec spec);
 
 }  // namespace mien

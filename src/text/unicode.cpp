@@ -28,21 +28,29 @@ void require_utf8(std::string_view text) {
               static_cast<unsigned char>(text[offset]));
 }
 
-void append_folded(std::string_view text, std::string& out) {
-  if (std::all_of(text.begin(), text.end(), [](unsigned char byte) { return byte < 0x80; })) {
-    const std::size_t start = out.size();
-    out.resize(start + text.size());
-    std::transform(text.begin(), text.end(), out.begin() + start,
-                   [](char letter) { return letter >= 'A' && letter <= 'Z' ? letter + ('a' - 'A') : letter; });
-    return;
-  }
+void append_normalised(std::string_view text, NormalForm form, std::string& out) {
   UErrorCode status = U_ZERO_ERROR;
-  const icu::Normalizer2* normalizer = icu::Normalizer2::getNFKCCasefoldInstance(status);
+  const icu::Normalizer2* normalizer = form == NormalForm::nfd ? icu::Normalizer2::getNFDInstance(status)
+                                       : form == NormalForm::nfkc
+                                           ? icu::Normalizer2::getNFKCInstance(status)
+                                           : icu::Normalizer2::getNFKCCasefoldInstance(status);
   icu::StringByteSink<std::string> sink(&out);
   if (U_SUCCESS(status)) {
     normalizer->normalizeUTF8(0, icu::StringPiece(text.data(), text.size()), sink, nullptr, status);
   }
   if (U_FAILURE(status)) throw Error("cannot normalise the text: {}", u_errorName(status));
+}
+
+void append_folded(std::string_view text, std::string& out) {
+  if (std::all_of(text.begin(), text.end(), [](unsigned char byte) { return byte < 0x80; })) {
+    const std::size_t start = out.size();
+    out.resize(start + text.size());
+    std::transform(text.begin(), text.end(), out.begin() + start, [](char letter) {
+      return letter >= 'A' && letter <= 'Z' ? letter + ('a' - 'A') : letter;
+    });
+    return;
+  }
+  append_normalised(text, NormalForm::nfkc_casefold, out);
 }
 
 std::string folded(std::string_view text) {
@@ -68,6 +76,13 @@ char32_t next_code_point(std::string_view text, std::size_t& offset) {
   UChar32 code_point = 0;
   U8_NEXT_OR_FFFD(text.data(), offset, text.size(), code_point);
   return code_point;
+}
+
+void append_code_point(char32_t code_point, std::string& out) {
+  char bytes[U8_MAX_LENGTH];
+  std::size_t length = 0;
+  U8_APPEND_UNSAFE(bytes, length, code_point);
+  out.append(bytes, length);
 }
 
 bool is_han(char32_t code_point) {
