@@ -1,11 +1,14 @@
 #include "speech/phrases.h"
 
+#include <unicode/bytestream.h>
+#include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
 
 #include <algorithm>
 #include <array>
 #include <utility>
 
+#include "base/error.h"
 #include "text/unicode.h"
 
 namespace mien {
@@ -47,6 +50,17 @@ bool is_silent(char32_t code_point) {
   return code_point >= 0x80 &&
          (is_foreign(code_point) || u_hasBinaryProperty(code_point, UCHAR_EXTENDED_PICTOGRAPHIC) ||
           u_hasBinaryProperty(code_point, UCHAR_EMOJI_COMPONENT));
+}
+
+// eSpeak knows "é" as one character only.
+std::string composed(std::string_view text) {
+  std::string result;
+  icu::StringByteSink<std::string> sink(&result);
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::Normalizer2* normalizer = icu::Normalizer2::getNFCInstance(status);
+  if (U_SUCCESS(status)) normalizer->normalizeUTF8(0, text, sink, nullptr, status);
+  if (U_FAILURE(status)) throw Error("cannot normalise the text: {}", u_errorName(status));
+  return result;
 }
 
 std::string plain(std::string_view sentence) {
@@ -104,7 +118,7 @@ bool has_foreign_letters(std::string_view text) {
 }
 
 std::vector<Phrase> split_phrases(std::string_view sentence, Language language) {
-  const std::string text = plain(sentence);
+  const std::string text = plain(composed(sentence));
   const bool mixed = contains(text, is_han);
   std::vector<Phrase> phrases;
   std::size_t phrase_start = 0;

@@ -71,8 +71,10 @@ bool full_stop_ends(std::string_view before, char32_t next) {
   }
   std::size_t start = before.size();
   while (start > 0 && (is_ascii_letter(before[start - 1]) || before[start - 1] == '.')) --start;
-  const char previous = start > 0 ? before[start - 1] : ' ';
-  if (previous != ' ' && previous != '(' && previous != '"') return true;  // "1st.", "didn't."
+  UChar32 previous = ' ';
+  if (auto at = static_cast<int32_t>(start); at > 0) U8_PREV_OR_FFFD(before.data(), 0, at, previous);
+  const bool in_word = (u_isalnum(previous) && !is_han(previous)) || previous == '\'' || previous == U'’';
+  if (in_word) return true;  // "1st.", "didn't."
   const std::string_view written = before.substr(start);
   const std::string word = folded(written);
   if (std::find(kTitles.begin(), kTitles.end(), word) != kTitles.end()) return false;

@@ -41,6 +41,7 @@ TEST(Visemes, CoverEnglishAndMandarin) {
 TEST(Phrases, GiveEachScriptItsVoice) {
   EXPECT_THAT(split_phrases("我买了iPhone 2个", kChinese),
               ElementsAre(Phrase{"我买了", kChinese}, Phrase{"iPhone ", kEnglish}, Phrase{"2个", kChinese}));
+  EXPECT_THAT(split_phrases("cafe\u0301", kEnglish), ElementsAre(Phrase{"caf\u00E9", kEnglish}));
   EXPECT_THAT(split_phrases("ni hao", kChinese), ElementsAre(Phrase{"ni hao", kChinese}));
   EXPECT_THAT(split_phrases("𝐆𝐨 భੳ on", kEnglish), ElementsAre(Phrase{"go    on", kEnglish}));
   EXPECT_THAT(split_phrases("?! 🎉 да", kEnglish), ElementsAre());

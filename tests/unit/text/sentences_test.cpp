@@ -29,6 +29,7 @@ TEST(Sentences, EndAtStopsInAnyScript) {
 TEST(Sentences, DoNotEndInAbbreviationsOrNumbers) {
   expect_breaks("Dr. Wu paid $2,100.75 at 5 p.m. on Jan. 3.| It rose 4.5%.");
   expect_breaks("J. K. Smith likes figs, e.g. Turkish ones, etc.| See example.com/a?b=1 or No. 5.");
+  expect_breaks("Ask\u00A0Dr.\u00A0Wu or “Mr. Li”.| He wouldn’t.| Fine.");
   expect_breaks("1. Feed the cat.");
   expect_breaks("体温是37.5度。|票价1,200.00元！");
   expect_breaks("Well... maybe.| \"Why?\" she asked.| \"Because.\"| ...and so on");
