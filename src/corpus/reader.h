@@ -46,7 +46,7 @@ struct ReadOptions {
   std::string label_column;  // empty to find it
   std::string split;         // keeps only this split of a corpus that has several
   std::string label_names;   // for numbered labels: "calm,joy" (from 0), "1=calm,2=joy", or a file of names
-  std::string sheet;         // of a workbook; empty for its only sheet with data
+  std::string sheet;         // of a workbook; empty for the only one with texts
   bool texts_only = false;   // ignores columns of labels and dialogue ids, so that rows stay as they come
   // Called for each reason when reading ends. Empty turns it off.
   std::function<void(const Skipped&)> on_skipped = print_skipped;

@@ -41,7 +41,7 @@ class EmotionTalkReader : public BatchReader {
     std::map<std::string, Dialogue> dialogues;
     Table table(input_, open_delimited(input_), {"name", "emotion", "text"});
     Row row;
-    while (table.next(row) && is_blank(row)) {
+    while (table.next(row) && name_key(row.cells[0]) != "name") {
     }
     while (table.next(row)) {
       if (is_blank(row)) continue;

@@ -30,12 +30,14 @@ class EmpatheticReader : public Reader {
   explicit EmpatheticReader(Input& input) : input_(input) {
     if (is_original(input)) {
       std::string_view header;
-      input.next_line(header);
+      while (input.next_line(header) && !name_key(header).starts_with("convid")) {
+      }
     } else {
       if (!header_starts_with(input, "Dialog_ID,Type,Actor,Text")) {
         input.fail(1, "expected EmpatheticDialogues' header, which starts with conv_id or Dialog_ID");
       }
       table_ = std::make_unique<Table>(input, open_delimited(input));
+      if (table_->names().size() < 4) input.fail(1, "expected the columns Dialog_ID, Type, Actor and Text");
       if (input.exists_beside("splits.tsv")) read_splits(*input.open_beside("splits.tsv"));
     }
     more_ = read_line();
@@ -72,7 +74,7 @@ class EmpatheticReader : public Reader {
     const Columns& columns = table_->columns();
     line_ = {std::string(columns.cell(row_.cells, Role::dialogue)), folded(input_.path().stem().string())};
     const std::string text = with_commas(row_.cells[columns.require_text()]);
-    if (row_.cells[1] == "situation") {
+    if (name_key(row_.cells[1]) == "situation") {
       line_.situation = text;
     } else {
       line_.turn = {.text = text, .speaker = std::string(columns.cell(row_.cells, Role::speaker))};

@@ -60,7 +60,7 @@ class BatchReader : public Reader {
   bool ended_ = false;
 };
 
-// True when the first line starts with these column names, in any spelling and with any delimiter.
+// True when one of the first lines starts with these column names, in any spelling and with any delimiter.
 bool header_starts_with(Input& input, std::string_view names);
 
 }  // namespace mien

@@ -3,16 +3,21 @@
 
 #include "corpus/formats/format.h"
 #include "corpus/input/label_values.h"
+#include "text/unicode.h"
 
 namespace mien {
 namespace {
 
+bool is_row(std::string_view line) {
+  const std::vector<std::string_view> cells = split_at(trimmed(line), "\t");
+  if (cells.size() != 3) return false;
+  const std::string id = name_key(cells[2]);
+  return is_label_ids(cells[1]) && id.size() == 7 && id.starts_with('e');
+}
+
 bool recognises(Input& input) {
-  const std::vector<std::string_view> lines = input.head_lines(5);
-  return !lines.empty() && std::ranges::all_of(lines, [](std::string_view line) {
-    const std::vector<std::string_view> cells = split_at(line, "\t");
-    return cells.size() == 3 && is_label_ids(cells[1]) && cells[2].size() == 7 && cells[2].starts_with('e');
-  });
+  const std::vector<std::string_view> lines = input.head_lines(20);
+  return 2 * std::ranges::count_if(lines, is_row) > std::ssize(lines);
 }
 
 std::unique_ptr<Table> open_table(Input& input) {

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "corpus/formats/format.h"
@@ -53,13 +54,15 @@ const Format& find_format(Input& input) {
 }
 
 bool header_starts_with(Input& input, std::string_view names) {
+  constexpr std::size_t kLinesOfTitle = 8;
   const auto letters = [](std::string_view line) {
     std::string key = name_key(line.substr(0, 1000));
     std::erase_if(key, [](char mark) { return mark == ',' || mark == ';'; });
     return key;
   };
-  const std::vector<std::string_view> lines = input.head_lines(1);
-  return !lines.empty() && letters(lines[0]).starts_with(letters(names));
+  return std::ranges::any_of(input.head_lines(kLinesOfTitle), [&](std::string_view line) {
+    return letters(line).starts_with(letters(names));
+  });
 }
 
 }  // namespace mien

@@ -20,8 +20,8 @@ std::string listed(const std::vector<std::string>& names) {
 }
 
 std::optional<double> parse_intensity(std::string_view cell) {
-  if (const auto number = parse_number(cell)) return *number >= 0 ? number : std::nullopt;
   const std::string word = folded(cell);
+  if (const auto number = parse_number(word)) return *number >= 0 ? number : std::nullopt;
   for (const char* yes : {"true", "yes", "y", "x", "✓", "√", "是"}) {
     if (word == yes) return 1;
   }
@@ -191,13 +191,13 @@ void Columns::read_labels(Cells cells, std::size_t line, Turn& turn) const {
 }
 
 void Columns::read_script(std::string_view script, std::size_t line, Record& record) const {
-  constexpr std::size_t kLongestName = 24;
+  constexpr std::size_t kLongestSpeaker = 24;
   std::vector<Turn> turns;
   for (const std::string_view text : split_at(script, "\n")) {
     if (trimmed(text).empty()) continue;
     const std::string_view colon = text.find(": ") < text.find("：") ? ": " : "：";
     const std::size_t at = text.find(colon);
-    const bool named = at <= kLongestName;
+    const bool named = at <= kLongestSpeaker;
     turns.push_back({.text = std::string(trimmed(named ? text.substr(at + colon.size()) : text)),
                      .speaker = std::string(named ? trimmed(text.substr(0, at)) : "")});
   }

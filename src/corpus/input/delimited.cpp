@@ -46,13 +46,13 @@ char find_delimiter(Input& input) {
     }
   }
   if (lone_name) return kOneColumn;
-  if (input.extension() == ".tsv") return '\t';
-  char best = kOneColumn;
+  const bool named_tsv = input.extension() == ".tsv";
+  char best = named_tsv ? '\t' : kOneColumn;
   int most = 0;
   for (const char delimiter : kDelimiters) {
     int rows = 0;
     const int regular = regular_rows(lines, delimiter, rows);
-    if (regular > most && 2 * regular > rows) {
+    if (regular > most && (named_tsv ? regular == rows && rows > 2 : 2 * regular > rows)) {
       most = regular;
       best = delimiter;
     }

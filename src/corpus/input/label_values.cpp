@@ -29,6 +29,7 @@ std::vector<std::string> parse_labels(std::string_view cell) {
   for (const std::string_view part : split_at(list, ",")) {
     for (std::string_view label : split_at(part, "、")) {
       label = without_marks(label);
+      if (label.ends_with('.')) label.remove_suffix(1);
       // pandas writes whole numbers so in a column that has gaps.
       if (label.ends_with(".0") && is_id(label.substr(0, label.size() - 2))) label.remove_suffix(2);
       if (!label.empty()) labels.emplace_back(label);

@@ -1,52 +1,17 @@
 #include "corpus/input/table.h"
 
 #include <algorithm>
-#include <set>
 
+#include "corpus/input/column_guess.h"
 #include "corpus/input/label_values.h"
 #include "text/unicode.h"
 
 namespace mien {
 namespace {
 
-constexpr std::size_t kRowsSearched = 30;  // for the header
 constexpr std::size_t kRowsSampled = 200;  // to tell what a column holds
-constexpr std::size_t kLongestName = 200;
 
 bool is_filled(const std::string& cell) { return !trimmed(cell).empty(); }
-
-std::ptrdiff_t filled_cells(const Row& row) { return std::ranges::count_if(row.cells, is_filled); }
-
-std::ptrdiff_t known_names(const Row& row) {
-  return std::ranges::count_if(row.cells, [](const std::string& cell) {
-    return cell.size() <= kLongestName && has_role(name_key(cell));
-  });
-}
-
-// What the sampled cells of one column are like.
-struct Profile {
-  std::size_t cells = 0;
-  std::size_t prose = 0;  // with a space or beyond ASCII, and no label
-  std::size_t emotions = 0;
-  std::size_t ids = 0;
-  std::set<std::string> values;
-  bool first_is_like_others = false;
-
-  void add(std::string_view cell) {
-    if (cell.empty()) return;
-    const bool emotion = is_label_cell(cell);
-    const bool id = is_label_ids(cell.substr(0, kLongestName));
-    const auto wordy = [](unsigned char byte) { return byte == ' ' || byte >= 0x80; };
-    emotions += emotion;
-    ids += id;
-    prose += !emotion && !id && std::ranges::any_of(cell, wordy);
-    first_is_like_others = emotion || id || !values.emplace(cell).second;  // the first row is added last
-    values.emplace(cell);
-    ++cells;
-  }
-  bool repeats() const { return 2 * values.size() <= cells; }
-  bool holds_labels() const { return 2 * emotions > cells || repeats(); }
-};
 
 class TableReader : public Reader {
  public:
@@ -82,6 +47,14 @@ class TableReader : public Reader {
 
 bool is_blank(const Row& row) { return std::ranges::none_of(row.cells, is_filled); }
 
+std::size_t filled_cells(const Row& row) { return std::ranges::count_if(row.cells, is_filled); }
+
+std::size_t known_names(const Row& row) {
+  return std::ranges::count_if(row.cells, [](const std::string& cell) {
+    return cell.size() <= kLongestName && has_role(name_key(cell));
+  });
+}
+
 bool is_label_cell(std::string_view cell) {
   const std::vector<std::string> labels = parse_labels(cell.substr(0, kLongestName));
   return !labels.empty() && std::ranges::all_of(labels, is_emotion_name);
@@ -102,6 +75,9 @@ bool names_text_column(std::span<const std::string_view> cells, const ReadOption
 Table::Table(Input& input, std::unique_ptr<RowSource> source, std::vector<std::string> names)
     : input_(input), source_(std::move(source)), names_(std::move(names)) {
   if (!names_.empty()) {
+    std::size_t first = 0;
+    while (first < kRowsSearched && look_ahead(first) && filled_cells(ahead_[first]) < 2) ++first;
+    if (first < ahead_.size() && first < kRowsSearched) take_title(first);
     columns_ = std::make_unique<Columns>(names_, input_, 1);
   } else if (const std::optional<std::size_t> header = find_header()) {
     take_header(*header);
@@ -121,12 +97,12 @@ const Row* Table::look_ahead(std::size_t index) {
 
 std::optional<std::size_t> Table::find_header() {
   std::optional<std::size_t> lone_name;  // a one-column header, unless it turns out to be a title
-  std::ptrdiff_t widest_above = 0;
+  std::size_t widest_above = 0;
   for (std::size_t index = 0; index < kRowsSearched && !(lone_name && !input_.ready()); ++index) {
     const Row* row = look_ahead(index);
     if (!row) break;
     const std::vector<std::string_view> cells(row->cells.begin(), row->cells.end());
-    const std::ptrdiff_t filled = filled_cells(*row);
+    const std::size_t filled = filled_cells(*row);
     if (names_text_column(cells, input_.options())) {
       if (filled > 1 &&
           (filled > widest_above || known_names(*row) > 1 || !input_.options().text_column.empty())) {
@@ -141,11 +117,16 @@ std::optional<std::size_t> Table::find_header() {
   return lone_name;
 }
 
+void Table::take_title(std::size_t rows) {
+  std::move(ahead_.begin(), ahead_.begin() + rows, std::back_inserter(above_));
+  ahead_.erase(ahead_.begin(), ahead_.begin() + rows);
+}
+
 void Table::take_header(std::size_t index) {
-  header_ = std::move(ahead_[index]);
+  take_title(index);
+  header_ = std::move(ahead_.front());
+  ahead_.pop_front();
   names_ = header_.cells;
-  std::move(ahead_.begin(), ahead_.begin() + index, std::back_inserter(above_));
-  ahead_.erase(ahead_.begin(), ahead_.begin() + index + 1);
   // A workbook stores no empty cells, so a last column without a name shows only in the rows.
   if (has_typed_cells()) {
     look_ahead(kRowsSampled - 1);
@@ -156,64 +137,33 @@ void Table::take_header(std::size_t index) {
 
 void Table::name_by_content() {
   look_ahead(kRowsSampled - 1);
-  std::ptrdiff_t widest = 0;
-  std::size_t width = 1;
-  for (const Row& row : ahead_) {
-    widest = std::max(widest, filled_cells(row));
-    width = std::max(width, row.cells.size());
-  }
-  std::size_t first = 0;  // below any title
-  while (first < ahead_.size() && filled_cells(ahead_[first]) < std::min<std::ptrdiff_t>(widest, 2)) ++first;
+  const ColumnGuess guess = guess_columns(ahead_);
+  const std::string& wanted = input_.options().text_column;
+  const bool by_number = is_label_ids(wanted);
+  const bool by_name = !wanted.empty() && !by_number;
+  const bool empty = guess.first == ahead_.size();
+  const std::size_t line = empty ? 1 : ahead_[guess.first].line;
+  // With nothing to go by, a column's number means that there are no names.
+  const bool is_data = guess.first_is_data || (by_number && guess.label < 0);
 
-  std::vector<Profile> profiles(width);
-  for (std::size_t index = ahead_.size(); index-- > first;) {
-    const std::vector<std::string>& cells = ahead_[index].cells;
-    for (std::size_t column = 0; column < cells.size(); ++column)
-      profiles[column].add(trimmed(cells[column]));
+  if (!empty && (by_name || guess.first_has_names || !is_data)) {
+    take_header(guess.first);
+    std::vector<std::string> roles = names_;
+    const auto rename = [&](int column, const char* role) {
+      if (column >= 0 && column < std::ssize(roles) && !has_role(name_key(roles[column])))
+        roles[column] = role;
+    };
+    if (wanted.empty() && (guess.label >= 0 || guess.first_has_names)) rename(guess.text, "text");
+    if (guess.label_holds_emotions && input_.options().label_column.empty()) rename(guess.label, "label");
+    columns_ = std::make_unique<Columns>(std::move(roles), input_, line);
+    return;
   }
-  const auto only = [&](const auto& fits) {
-    const auto found = std::ranges::find_if(profiles, fits);
-    return std::ranges::count_if(profiles, fits) == 1 ? found - profiles.begin() : -1;
-  };
-  auto label = only([](const Profile& column) { return 2 * column.emotions > column.cells; });
-  if (label < 0) label = only([](const Profile& column) { return column.cells > 0 && column.repeats(); });
-  if (label < 0 && widest == 2)
-    label = only([](const Profile& column) { return 2 * column.ids > column.cells; });
-  if (widest < 2) label = -1;
-  const auto text = only([&](const Profile& column) {
-    if (&column - profiles.data() == label) return false;
-    return widest <= 1 + (label >= 0) ? column.cells > 0 : 2 * column.prose > column.cells;
-  });
-
-  // A first row is data when it has a label or number where the rows under it do.
-  const bool is_data =
-      widest < 2 || std::ranges::any_of(profiles, [](const Profile& column) {
-        return column.first_is_like_others && (column.holds_labels() || 2 * column.ids > column.cells);
-      });
-  const ReadOptions& options = input_.options();
-  const bool by_name = !options.text_column.empty() && !is_label_ids(options.text_column);
-  const bool by_number = !options.text_column.empty() && !by_name;
-  const std::size_t line = first < ahead_.size() ? ahead_[first].line : 1;
-  std::vector<std::string> roles;
-  if (first < ahead_.size() &&
-      (by_name || (widest > 1 && known_names(ahead_[first]) > 0) || !(is_data || (by_number && label < 0)))) {
-    take_header(first);
-    roles = names_;
-  } else {
-    for (std::size_t column = 0; column < width; ++column)
-      roles.push_back(fmt::format("column {}", column + 1));
-    if (label >= 0) roles[label] = "label";
-  }
-  const bool sure = !has_header() || label >= 0 || (*columns_)[Role::id] >= 0;
-  if (sure && text >= 0 && text < std::ssize(roles) && options.text_column.empty()) roles[text] = "text";
-  if (widest == 0 && !by_number) roles[0] = by_name ? options.text_column : "text";
-  if (has_header() && label >= 0 && label < std::ssize(roles) &&
-      2 * profiles[label].emotions > profiles[label].cells && options.label_column.empty() &&
-      !has_role(name_key(roles[label]))) {
-    roles[label] = "label";
-  }
-  if (!has_header()) names_ = roles;
-  columns_ = std::make_unique<Columns>(std::move(roles), input_, line);
+  if (guess.label >= 0) take_title(guess.first);
+  for (std::size_t column = 1; column <= guess.width; ++column)
+    names_.push_back(fmt::format("column {}", column));
+  if (guess.label >= 0) names_[guess.label] = "label";
+  if (guess.text >= 0 && !by_number) names_[guess.text] = by_name ? wanted : "text";
+  columns_ = std::make_unique<Columns>(names_, input_, line);
 }
 
 bool Table::next(Row& row) {

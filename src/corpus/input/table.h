@@ -13,6 +13,10 @@ namespace mien {
 
 // A spreadsheet's limit.
 constexpr std::size_t kMaxColumns = 16384;
+// For the header.
+constexpr std::size_t kRowsSearched = 30;
+// A longer cell is neither a column's name nor a label.
+constexpr std::size_t kLongestName = 200;
 
 // A workbook's number as it is stored, so that it can be written back unchanged.
 struct StoredNumber {
@@ -29,6 +33,9 @@ struct Row {
 };
 
 bool is_blank(const Row& row);
+std::size_t filled_cells(const Row& row);
+// The number of cells that are usual names of columns.
+std::size_t known_names(const Row& row);
 
 class RowSource {
  public:
@@ -66,6 +73,7 @@ class Table {
  private:
   const Row* look_ahead(std::size_t index);
   std::optional<std::size_t> find_header();
+  void take_title(std::size_t rows);
   void take_header(std::size_t index);
   void name_by_content();
 

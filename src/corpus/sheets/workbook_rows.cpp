@@ -114,13 +114,16 @@ class WorkbookRows : public RowSource {
       if (type.ends_with("/styles") && formats_.empty()) read_formats(part);
     }
     from_1904_ = Elements(input, "xl/workbook.xml", "workbookPr").next().attribute("date1904").as_bool();
-    rows_ = std::make_unique<Elements>(input, choose_sheet(sheet_parts), "row");
-    if (!rows_->exists()) throw Error("{} is damaged: its sheet is missing", input.name());
+    open_part(choose_sheet(sheet_parts));
+    chosen_ = true;
   }
 
   bool has_typed_cells() const override { return true; }
 
-  bool next(Row& row) override {
+  bool next(Row& row) override { return read_row(row); }
+
+ private:
+  bool read_row(Row& row) {
     const pugi::xml_node node = rows_->next();
     if (!node) return false;
     row = {.line = line_ = node.attribute("r").as_uint(line_ + 1)};
@@ -146,7 +149,6 @@ class WorkbookRows : public RowSource {
     return true;
   }
 
- private:
   void read_strings(const std::string& part) {
     Elements items(input_, part, "si");
     while (const pugi::xml_node item = items.next()) {
@@ -173,18 +175,29 @@ class WorkbookRows : public RowSource {
     }
   }
 
-  bool has_values(const std::string& part) const {
-    Elements cells(input_, part, "c");
-    while (const pugi::xml_node cell = cells.next()) {
-      if (cell.first_child()) return true;
-    }
-    return false;
+  void open_part(const std::string& part) {
+    rows_ = std::make_unique<Elements>(input_, part, "row");
+    if (!rows_->exists()) throw Error("{} is damaged: a sheet is missing", input_.name());
+    line_ = 0;
   }
 
-  std::string choose_sheet(std::map<std::string, std::string>& parts) const {
+  // How surely a sheet holds the texts: 0 when it is empty, 2 when it has a header that names them.
+  int rate_sheet(const std::string& part) {
+    open_part(part);
+    std::size_t filled_rows = 0;
+    for (Row row; filled_rows < kRowsSearched && read_row(row); filled_rows += !is_blank(row)) {
+      const std::vector<std::string_view> cells(row.cells.begin(), row.cells.end());
+      if (names_text_column(cells, input_.options())) return 2;
+    }
+    return filled_rows > 0 ? 1 : 0;
+  }
+
+  std::string choose_sheet(std::map<std::string, std::string>& parts) {
     const std::string& wanted = input_.options().sheet;
     std::vector<std::string> names;
     std::string chosen;
+    int best = 1;
+    int sheets_with_data = 0;
     Elements sheets(input_, "xl/workbook.xml", "sheet");
     for (std::size_t count = 1; const pugi::xml_node sheet = sheets.next(); ++count) {
       if (count > kMaxSheets) throw Error("{} has more than {} sheets", input_.name(), kMaxSheets);
@@ -193,7 +206,11 @@ class WorkbookRows : public RowSource {
       const std::string_view name = sheet.attribute("name").value();
       const bool hidden = folded(sheet.attribute("state").value()).ends_with("hidden");
       if (!wanted.empty() && folded(trimmed(name)) == folded(trimmed(wanted))) return part;
-      if (part.empty() || (wanted.empty() && (hidden || !has_values(part)))) continue;
+      if (part.empty() || (hidden && wanted.empty())) continue;
+      const int rating = wanted.empty() ? rate_sheet(part) : 1;
+      sheets_with_data += rating > 0;
+      if (rating < best) continue;
+      if (std::exchange(best, rating) < rating) names.clear();
       names.push_back(excerpt(name));
       chosen = part;
     }
@@ -205,6 +222,7 @@ class WorkbookRows : public RowSource {
       throw Error("{} has data in the sheets {}; choose one with --sheet", input_.name(),
                   fmt::join(names, ", "));
     }
+    while (--sheets_with_data > 0) input_.skip(0, "sheet without a text column");
     return chosen;
   }
 
@@ -215,7 +233,8 @@ class WorkbookRows : public RowSource {
     if (type == "inlineStr") {
       text = string_of(child(cell, "is"));
     } else if (value.empty()) {
-      if (child(cell, "f") && type != "str") input_.skip(line_, "formula that was saved without its value");
+      if (chosen_ && child(cell, "f") && type != "str")
+        input_.skip(line_, "formula that was saved without its value");
     } else if (type == "s") {
       const std::size_t index = value.as_uint();
       if (index + 1 >= string_ends_.size())
@@ -241,6 +260,7 @@ class WorkbookRows : public RowSource {
   std::vector<std::size_t> string_ends_{0};
   std::vector<std::string> formats_;  // by style
   bool from_1904_ = false;
+  bool chosen_ = false;  // false while the sheets are being looked through
   std::unique_ptr<Elements> rows_;
   std::size_t line_ = 0;
 };
