@@ -16,6 +16,22 @@ std::string examples_footer(const std::vector<std::string>& examples) {
   return footer;
 }
 
+// CLI11 reads "[sigh] oh, no [cries]" as a list and splits it. A NUL, which no argument can hold, hides the
+// last bracket until the value is stored. CLI11 wants the arguments in reverse.
+std::vector<std::string> shielded_arguments(int argc, char** argv) {
+  std::vector<std::string> arguments;
+  for (int index = argc - 1; index > 0; --index) {
+    std::string& argument = arguments.emplace_back(argv[index]);
+    if (argument.starts_with('[') && argument.ends_with(']')) argument += '\0';
+  }
+  return arguments;
+}
+
+std::string unshielded(std::string value) {
+  std::erase(value, '\0');
+  return value;
+}
+
 int report(std::string message, int status) {
   std::cout.flush();
   std::replace_if(
@@ -51,7 +67,7 @@ Command Command::subcommand(const std::string& name, const std::string& summary,
 
 template <class T>
 Option Command::option(const std::string& names, T& value, const std::string& help) {
-  CLI::Option* option = app_->add_option(names, value, help);
+  CLI::Option* option = app_->add_option(names, value, help)->transform(unshielded);
   if constexpr (requires { value.front().size(); }) {
     if (!option->get_positional()) option->allow_extra_args(false);
   } else if constexpr (!requires { value.has_value(); }) {
@@ -81,7 +97,7 @@ int run_program(int argc, char** argv, const std::string& name, const std::strin
     app.footer(examples_footer(examples))->require_subcommand(1);
     app.set_version_flag("--version", "mien " MIEN_VERSION);
     define(Command(app));
-    app.parse(argc, argv);
+    app.parse(shielded_arguments(argc, argv));
     if (!std::cout.flush() || std::fflush(stdout) != 0) throw Error("cannot write to standard output");
     return 0;
   } catch (const CLI::Success& help_or_version) {
