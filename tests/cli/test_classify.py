@@ -38,7 +38,7 @@ def test_any_argument_comes_back_unchanged(mien, text):
 
 def test_one_result_for_each_line_in_order(mien):
     lines = [f"{(GLAD, SAD)[number % 2]} {number}" if number % 7 else "" for number in range(20000)]
-    results = mien.json("classify", "--input", "-", stdin="\r\n".join(lines))
+    results = mien.json("classify", "--input", "-", stdin="\r\n".join(lines) + "\r\n")
     assert [result["text"] for result in results] == lines
     assert results[0]["label"] == "neutral"
     assert results[-1]["scores"] == mien.json("classify", lines[-1])[0]["scores"]

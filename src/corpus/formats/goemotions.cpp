@@ -17,7 +17,9 @@ bool is_row(std::string_view line) {
 
 bool recognises(Input& input) {
   const std::vector<std::string_view> lines = input.head_lines(20);
-  return 2 * std::ranges::count_if(lines, is_row) > std::ssize(lines);
+  // A copy that was given a header is an ordinary table.
+  return 2 * std::ranges::count_if(lines, is_row) > std::ssize(lines) &&
+         (is_row(lines[0]) || !names_text_column(split_at(lines[0], "\t"), input.options()));
 }
 
 std::unique_ptr<Table> open_table(Input& input) {

@@ -181,6 +181,7 @@ TEST_F(Reading, GoEmotionsFolder) {
   EXPECT_TRUE(records(folder_.path())[0].multi_label);
   EXPECT_EQ(records(folder_.path() / "dev.tsv")[0].split, "");
   EXPECT_ERROR(records(folder_.path(), {.split = "test"}), "has no test split");
+  EXPECT_EQ(read("a.tsv", "text\tlabels\tid\na\t1\teabcdef\nb\t2\tebcdefg\n"), "a=1 | b=2");
 }
 
 TEST_F(Reading, DailyDialog) {
