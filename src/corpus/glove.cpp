@@ -9,7 +9,7 @@
 namespace mien {
 namespace {
 
-constexpr float kLearningRate = 0.05F;
+constexpr float kLearningRate = 0.2F;
 constexpr int kGroups = 8;  // words fall into so many groups; blocks that share none can train side by side
 
 // How often `context` is near `word`, each time weighted by one over their distance.
