@@ -9,10 +9,23 @@
 namespace mien {
 namespace {
 
+bool is_chinese(std::string_view token) {
+  std::size_t offset = 0;
+  return is_han(next_code_point(token, offset));
+}
+
+// The dictionary leaves a character on its own in any word that it lacks (性价比, 鲜奶), so that is no sign
+// of a word.
+bool is_character_among_others(std::span<const std::string_view> tokens, std::size_t index) {
+  std::size_t length = 0;
+  if (!is_han(next_code_point(tokens[index], length)) || length < tokens[index].size()) return false;
+  return (index > 0 && is_chinese(tokens[index - 1])) ||
+         (index + 1 < tokens.size() && is_chinese(tokens[index + 1]));
+}
+
 // Chinese is joined without spaces, so that a phrase is the same however it was cut into words.
 void extend(std::string& phrase, std::string_view token) {
-  std::size_t offset = 0;
-  if (!phrase.empty() && !is_han(next_code_point(token, offset))) phrase += ' ';
+  if (!phrase.empty() && !is_chinese(token)) phrase += ' ';
   if (token.ends_with("'s")) token.remove_suffix(2);
   phrase += token;
 }
@@ -40,6 +53,7 @@ void ProfanityFilter::add(std::string_view entry) {
 
 void ProfanityFilter::add_list(const Path& path) {
   const std::string list = read_file(path, 16 << 20);
+  if (trimmed(list).empty()) throw Error("the profanity list {} is empty", path.string());
   std::size_t number = 1;
   for (std::size_t start = 0, end = 0; start < list.size(); start = end + 1) {
     end = std::min(list.find_first_of("\r\n", start), list.size());
@@ -60,12 +74,13 @@ std::optional<std::string_view> ProfanityFilter::find(std::string_view text) {
 }
 
 std::optional<std::string_view> ProfanityFilter::find_in(std::span<const std::string_view> tokens) {
-  for (; !tokens.empty(); tokens = tokens.subspan(1)) {
+  for (std::size_t first = 0; first < tokens.size(); ++first) {
     phrase_.clear();
-    for (const std::string_view token : tokens) {
-      extend(phrase_, token);
+    for (std::size_t last = first; last < tokens.size(); ++last) {
+      extend(phrase_, tokens[last]);
       const auto beginning = beginnings_.find(phrase_);
       if (beginning == beginnings_.end()) break;
+      if (first == last && is_character_among_others(tokens, first)) continue;
       if (!beginning->second.empty()) return beginning->second;
     }
   }

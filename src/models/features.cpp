@@ -17,7 +17,6 @@ namespace {
 class LexiconClassifier final : public FeatureClassifier {
  public:
   explicit LexiconClassifier(ModelSpec spec) : FeatureClassifier(std::move(spec)) {
-    spec_.options.integer("words", 200, 1, 100'000);  // for each label; the trainer reads it
     scores_ = parameters_.add("lexicon", spec_.vocabulary.size(), spec_.labels.size(), nn::Init::zeros);
     add_output(spec_.labels.size());
   }
@@ -38,9 +37,9 @@ class WmdClassifier final : public FeatureClassifier {
  public:
   explicit WmdClassifier(ModelSpec spec) : FeatureClassifier(std::move(spec)) {
     const int dimension = spec_.options.integer("embedding", 100, 1, kMaxWidth);
-    const int seeds = spec_.options.integer("seeds", 1800, 1, kMaxWidth);
+    const int seeds = spec_.options.integer("seeds", kWmdSeeds, 1, kMaxWmdSeeds);
     const int seed_words = spec_.options.integer("seed_words", seeds, seeds, seeds * window());
-    vectors_ = parameters_.add("vectors", spec_.vocabulary.size(), dimension, nn::Init::embedding);
+    vectors_ = parameters_.add("embedding", spec_.vocabulary.size(), dimension, nn::Init::embedding);
     // Word ids and counts. A parameter of one row is never quantised, so they stay exact.
     seed_words_ = parameters_.add("seed_words", 1, seed_words, nn::Init::zeros);
     seed_lengths_ = parameters_.add("seed_lengths", 1, seeds, nn::Init::ones);

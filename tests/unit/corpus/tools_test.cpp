@@ -90,7 +90,9 @@ TEST(Profanity, MatchesWholeWordsAndPhrases) {
   EXPECT_EQ(filter.find("You ASS!"), "ass");
   EXPECT_EQ(filter.find("oh, piss  off"), "Piss off");
   EXPECT_EQ(filter.find("你这个傻 逼啊"), "傻逼");
-  for (const char* innocent : {"a classic assumption", "piss, off", "a comment", "他性格好，爱喝牛奶", ""}) {
+  EXPECT_EQ(filter.find("啊，奶！"), "奶");
+  for (const char* innocent :
+       {"a classic assumption", "piss, off", "a comment", "他性格好，爱喝牛奶", "鲜奶性价比高", ""}) {
     EXPECT_EQ(filter.find(innocent), std::nullopt) << innocent;
   }
   EXPECT_ERROR(filter.add_list(folder.write("gbk.txt", "ok\n\xC4\xCC\n")), "gbk.txt:2:");
