@@ -158,8 +158,8 @@ std::unique_ptr<ResultSink> open_sink(const SinkOptions& options, OutputFile* fi
   if (extension == ".tsv") delimiter = '\t';
   if (extension == ".csv" && delimiter != ';') delimiter = ',';
   std::unique_ptr<SheetWriter> writer =
-      extension == ".xlsx" ? write_workbook(*file, table && !table->has_typed_cells())
-                           : write_delimited(out, delimiter, file || output_is_redirected_to_file());
+      file && extension == ".xlsx" ? write_workbook(*file, table && !table->has_typed_cells())
+                                   : write_delimited(out, delimiter, file || output_is_redirected_to_file());
   return std::make_unique<SheetSink>(std::move(writer), source, labels, options.all_scores,
                                      source.has_decimal_commas());
 }
