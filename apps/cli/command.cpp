@@ -62,7 +62,8 @@ Option Option::value_name(const std::string& name) { return Option(option_->type
 
 Command Command::subcommand(const std::string& name, const std::string& summary,
                             const std::vector<std::string>& examples) {
-  return Command(*app_->add_subcommand(name, summary)->footer(examples_footer(examples))->require_subcommand(1));
+  return Command(
+      *app_->add_subcommand(name, summary)->footer(examples_footer(examples))->require_subcommand(1));
 }
 
 template <class T>
@@ -106,6 +107,8 @@ int run_program(int argc, char** argv, const std::string& name, const std::strin
     const bool unknown_command = argc > 1 && argv[1][0] != '-' && !app.remaining().empty();
     const std::string cause = unknown_command ? fmt::format("unknown command \"{}\"", argv[1]) : error.what();
     return report(cause + "; see --help", 2);
+  } catch (const AlreadyReported&) {
+    return 1;
   } catch (const UsageError& error) {
     return report(error.what(), 2);
   } catch (const std::exception& error) {

@@ -45,6 +45,9 @@ class Command {
   CLI::App* app_;
 };
 
+// Ends the program with status 1, when the causes have been printed already.
+struct AlreadyReported {};
+
 // Lets `define` describe the program, runs it, and turns errors into one line and an exit status.
 int run_program(int argc, char** argv, const std::string& name, const std::string& summary,
                 const std::vector<std::string>& examples, const std::function<void(Command)>& define);

@@ -10,7 +10,7 @@ void add_classify(Command program);
 void add_say(Command program);
 void add_reply(Command program);
 void add_data(Command program);
-void add_train(Command program);
+void add_train(Command program, char** argv);  // hands `argv` on to the trainer
 void add_eval(Command program);
 void add_info(Command program);
 

@@ -6,22 +6,22 @@ int main(int argc, char** argv) {
                      {"mien chat", "mien classify \"I got the job!\"",
                       "mien say \"What a lovely surprise!\" --wav out.wav --frames out.csv",
                       "mien reply \"My dog died yesterday.\""},
-                     [](Command program) {
-                       // add_chat(program);
+                     [argv](Command program) {
+                       add_chat(program);
 
                        add_classify(program);
 
                        add_say(program);
 
-                       // add_reply(program);
+                       add_reply(program);
 
                        add_data(program);
 
-                       // add_train(program);
+                       add_train(program, argv);
 
                        // add_eval(program);
 
-                       // add_info(program);
+                       add_info(program);
                        (void)program;
                      });
 }

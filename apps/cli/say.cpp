@@ -7,15 +7,13 @@
 
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/lines.h"
 #include "cli/stage.h"
 #include "engine/performer.h"
 #include "text/unicode.h"
 
 namespace mien::cli {
 namespace {
-
-// Some five hours of speech. The number of lines has no limit.
-constexpr std::size_t kMaxLineBytes = 256 << 10;
 
 struct SayOptions {
   std::vector<std::string> text;
@@ -41,24 +39,6 @@ void print(const SpokenSentence& sentence, bool json) {
   std::cout << '\n' << std::flush;
 }
 
-// Hands over each line of standard input as soon as it is complete.
-void for_each_line(const std::function<void(std::string_view)>& use) {
-  std::string buffer(kMaxLineBytes + 1, '\0');
-  for (std::size_t number = 1; !std::cin.eof(); ++number) {
-    std::cin.getline(buffer.data(), static_cast<std::streamsize>(buffer.size()));
-    const std::string_view line(buffer.data(), std::cin.gcount() - (std::cin.good() ? 1 : 0));
-    try {
-      if (std::cin.fail() && !std::cin.eof())
-        throw Error("longer than the limit of {} KiB", kMaxLineBytes >> 10);
-      if (line.find('\0') != std::string_view::npos) throw Error("the text is not UTF-8: it has a zero byte");
-      require_utf8(line);
-    } catch (const Error& error) {
-      throw Error("standard input, line {}: {}", number, error.what());
-    }
-    use(line);
-  }
-}
-
 void say(const SayOptions& options) {
   const std::string text = fmt::format("{}", fmt::join(options.text, " "));
   require_utf8(text);
@@ -77,7 +57,8 @@ void say(const SayOptions& options) {
     });
   };
   if (text == "-") {
-    for_each_line(perform);
+    InputLines lines;
+    while (const std::optional<std::string_view> line = lines.next()) perform(*line);
   } else {
     perform(text);
   }

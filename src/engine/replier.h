@@ -39,6 +39,8 @@ class Replier {
   // At most `count` different replies, best first. Without `emotion` (an index into emotions()), it is chosen
   // from the one that was heard.
   std::vector<Reply> reply(std::string_view turn, std::optional<int> emotion = {}, int count = 1);
+  // Lays the weights out for speed now, which the first reply would otherwise wait for.
+  void warm_up();
   Likelihood likelihood(std::string_view turn, std::string_view reply, int emotion);
 
   const LabelSet& emotions() const;

@@ -1,0 +1,51 @@
+#include <atomic>
+#include <csignal>
+#include <iostream>
+#if __has_include(<malloc.h>)
+#include <malloc.h>
+#endif
+
+#include "cli/train_arguments.h"
+#include "train/train.h"
+
+namespace {
+
+std::atomic<bool> interrupted = false;
+
+// A second signal ends the program at once.
+const std::atomic<bool>& watch_interrupts() {
+  for (const int number : {SIGINT, SIGTERM}) {
+    std::signal(number, [](int received) {
+      interrupted = true;
+      std::signal(received, SIG_DFL);
+    });
+  }
+  return interrupted;
+}
+
+void run(const mien::cli::TrainArguments& arguments) {
+  mien::RecipeRequest request{
+      .file = arguments.recipe, .data_folder = arguments.data_folder, .overrides = arguments.overrides};
+  for (const std::string& path : arguments.data) {
+    request.sources.push_back(
+        {.path = path, .reading = arguments.reading, .credit = mien::Path(path).filename()});
+  }
+  if (!request.sources.empty()) {
+    request.sources.front().validation = arguments.validation;
+    request.sources.front().test = arguments.test;
+  }
+  std::cout << mien::train(mien::load_recipe(request),
+                           {arguments.restart, arguments.curves, watch_interrupts});
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+#ifdef M_MMAP_MAX
+  // Each update frees and allocates the same large tensors. Keeping them spares the kernel zeroing new pages.
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, 1 << 30);
+#endif
+  return mien::cli::run_program(argc, argv, "mien", "Mien's trainer, which `mien train` starts.", {},
+                                [](mien::cli::Command program) { add_train_command(program, run); });
+}

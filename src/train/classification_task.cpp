@@ -1,0 +1,297 @@
+// Trains a classifier on sources that each have their own labels, or only a teacher's.
+#include <algorithm>
+#include <cmath>
+#include <deque>
+
+#include "base/error.h"
+#include "engine/classifier.h"
+#include "train/augment.h"
+#include "train/classifier_start.h"
+#include "train/embeddings.h"
+#include "train/labelled_texts.h"
+#include "train/teacher.h"
+
+namespace mien {
+namespace {
+
+struct ValidationSet {
+  int scheme;
+  bool multi_label;
+  LabelLists truth;
+  TokenStore texts;
+};
+
+ModelSpec with_labels(ModelSpec spec, Options& task, const std::vector<Source>& sources) {
+  const std::string& labels = task.text("labels");
+  spec.labels = labels.empty() ? labels_in(sources) : LabelSet::load(labels);
+  spec.multi_label = task.flag("multi_label", std::any_of(sources.begin(), sources.end(), is_multi_label));
+  return spec;
+}
+
+void drop_unlabelled(LabelledTexts& part) {
+  std::size_t kept = 0;
+  for (std::size_t text = 0; text < part.texts.size(); ++text) {
+    if (part.labels[text].empty()) continue;
+    part.texts[kept] = part.texts[text];
+    std::swap(part.labels[kept++], part.labels[text]);
+  }
+  part.texts.resize(kept);
+  part.labels.resize(kept);
+}
+
+class ClassificationTask final : public Task {
+ public:
+  ClassificationTask(Recipe& recipe, ModelSpec spec, std::vector<Source> sources)
+      : sources_(std::move(sources)),
+        schemes_(spec.labels),
+        multi_label_(spec.multi_label),
+        word_dropout_(recipe.task.number("word_dropout", 0.05, 0, 0.9)),
+        teacher_weight_(recipe.task.number("teacher_weight", 0.5, 0, 1)) {
+    const double balance = recipe.task.number("balance", 0, 0, 1);
+    const std::string teacher = recipe.task.text("teacher");
+    std::vector<std::string_view> texts;
+    for (const Source& source : sources_) {
+      LabelledTexts part = part_of(source, source.records.train, !teacher.empty());
+      add_examples(part, schemes_.add(source.recipe.labels), source.recipe.repeat, texts);
+    }
+    start_ = start_classifier(recipe, std::move(spec), texts);
+    recipe.task.reject_unknown();
+    if (!model().spec().subwords.empty()) word_dropout_ = 0;  // a pretrained encoder has no such unknown word
+    membership_ = schemes_.membership();
+    weigh_labels(balance);
+
+    std::deque<std::vector<std::string>> augmented;
+    if (!teacher.empty()) {
+      for (const Source& source : sources_)
+        add_augmented(source, recipe.seed, augmented.emplace_back(), texts);
+      consult(*load_model(teacher), texts, recipe.learner);
+    }
+    const std::unique_ptr<Tokenizer> tokenizer = model().make_tokenizer();
+    for (const std::string_view text : texts) texts_.add(*tokenizer, text, model().window());
+    for (const Source& source : sources_) add_validation(source, *tokenizer);
+    if (epoch_.empty() || validation_.empty())
+      throw Error("there are too few labelled texts to train and validate on");
+  }
+
+  const Start& start() const override { return start_; }
+  const std::vector<int>& epoch() const override { return epoch_; }
+  int length(int example) const override { return texts_[example].size(); }
+  std::size_t data_hash() const override {
+    std::uint64_t hash = texts_.hash();
+    for (const std::vector<int>& labels : labels_) {
+      for (const int label : labels) hash = combined_key(hash, label);
+    }
+    return hash;
+  }
+
+  BatchLoss loss(Learner& learner, Batch batch, std::uint64_t seed) override {
+    nn::Backend& backend = learner.backend();
+    const nn::Tensor logits = model().logits(backend, texts_.batch(backend, batch, word_dropout_, seed));
+    const std::size_t groups = schemes_.groups();
+    std::vector<float> holds(batch.size() * groups);
+    std::vector<float> fails(holds.size());
+    const std::span<const float> values = backend.read(logits);
+    int labelled = 0;
+    int right = 0;
+    for (std::size_t row = 0; row < batch.size(); ++row) {
+      const int example = batch[row];
+      set_targets(example, &holds[row * groups], &fails[row * groups]);
+      const auto best =
+          schemes_[scheme_of_[example]].map(best_label(values.subspan(row * logits.cols, logits.cols)));
+      labelled += !labels_[example].empty();
+      right += std::count(labels_[example].begin(), labels_[example].end(), best);
+    }
+    return {learner.group_loss(logits, multi_label_, {schemes_.groups(), membership_, holds, fails},
+                               1.0F / batch.size()),
+            static_cast<double>(right) / std::max(1, labelled)};
+  }
+
+  // Each source counts by its size.
+  Validation validate(Learner& learner) override {
+    Validation total{.measure = "macro-F1"};
+    double texts = 0;
+    for (const ValidationSet& set : validation_) texts += set.truth.size();
+    for (const ValidationSet& set : validation_) {
+      const int labels = schemes_[set.scheme].labels.size();
+      const std::vector<float> scores = scores_of(set, learner);
+      const std::vector<float> thresholds =
+          set.multi_label ? choose_thresholds(set.truth, scores, labels) : std::vector<float>();
+      LabelLists predicted(set.truth.size());
+      for (std::size_t text = 0; text < predicted.size(); ++text) {
+        const std::span<const float> row = std::span(scores).subspan(text * labels, labels);
+        const int best = best_label(row);
+        for (int label = 0; label < labels; ++label) {
+          const bool holds = std::count(set.truth[text].begin(), set.truth[text].end(), label) > 0;
+          if (set.multi_label ? row[label] >= thresholds[label] : label == best)
+            predicted[text].push_back(label);
+          if (holds || multi_label_)
+            total.loss -= std::log(std::max(1e-9F, holds ? row[label] : 1 - row[label])) / texts;
+          if (holds && label == best) total.accuracy += 1 / texts;
+        }
+      }
+      total.value += score_classification(set.truth, predicted, labels).macro.f1 * predicted.size() / texts;
+    }
+    // A small validation set ties often, and then the loss decides.
+    total.merit = total.value - 0.001 * total.loss;
+    return total;
+  }
+
+  ModelSpec finish(Learner& learner) override {
+    ModelSpec spec = model().spec();
+    if (!multi_label_) return spec;
+    const auto own = std::find_if(validation_.begin(), validation_.end(),
+                                  [](const ValidationSet& set) { return set.scheme == 0; });
+    spec.thresholds = own == validation_.end()
+                          ? std::vector(spec.labels.size(), 0.5F)
+                          : choose_thresholds(own->truth, scores_of(*own, learner), spec.labels.size());
+    return spec;
+  }
+
+  std::string test(const Path& model_file, Learner& /*learner*/) override {
+    std::string report;
+    for (const Source& source : sources_) {
+      const LabelledTexts part = part_of(source, source.records.test, false);
+      if (part.texts.empty()) continue;
+      Classifier classifier({.model = std::filesystem::absolute(model_file), .labels = source.recipe.labels});
+      const bool several = multi_label_ && is_multi_label(source);
+      LabelLists predicted;
+      for (const std::string_view text : part.texts) {
+        const Classification& result = classifier.classify(text);
+        predicted.push_back(several ? result.present : std::vector{result.label});
+      }
+      report += fmt::format("Scores on {} test texts of {}:\n", predicted.size(),
+                            source.recipe.path.filename().string());
+      report += format_scores(score_classification(part.labels, predicted, classifier.labels().size()),
+                              classifier.labels().names());
+    }
+    return report;
+  }
+
+ private:
+  const ClassifierModel& model() const { return static_cast<const ClassifierModel&>(*start_.model); }
+
+  LabelledTexts part_of(const Source& source, const std::vector<Record>& records, bool keep_unlabelled) {
+    LabelledTexts part = labelled_texts(records, source.recipe.path,
+                                        schemes_[schemes_.add(source.recipe.labels)].labels, !multi_label_);
+    const std::size_t all = part.texts.size();
+    if (!keep_unlabelled) drop_unlabelled(part);
+    if (part.texts.size() < all && !source.recipe.ignore_labels) {
+      fmt::print(stderr, "Left out {} texts of {} that have no label.\n", all - part.texts.size(),
+                 source.recipe.path.string());
+    }
+    return part;
+  }
+
+  void add_examples(LabelledTexts& part, int scheme, int repeat, std::vector<std::string_view>& texts) {
+    for (std::size_t text = 0; text < part.texts.size(); ++text) {
+      epoch_.insert(epoch_.end(), repeat, static_cast<int>(texts.size()));
+      texts.push_back(part.texts[text]);
+      labels_.push_back(std::move(part.labels[text]));
+      scheme_of_.push_back(scheme);
+    }
+  }
+
+  void add_augmented(const Source& source, std::uint64_t seed, std::vector<std::string>& made,
+                     std::vector<std::string_view>& texts) {
+    std::vector<std::string_view> originals;
+    for (const Record& record : source.records.train) originals.push_back(record.turns.front().text);
+    made = augment(originals, model().spec().vocabulary, source.recipe.augment * originals.size(), seed);
+    LabelledTexts part{{made.begin(), made.end()}, LabelLists(made.size())};
+    add_examples(part, 0, 1, texts);
+  }
+
+  void add_validation(const Source& source, Tokenizer& tokenizer) {
+    LabelledTexts part = part_of(source, source.records.validation, false);
+    if (part.texts.empty()) return;
+    ValidationSet& set = validation_.emplace_back(ValidationSet{
+        schemes_.add(source.recipe.labels), multi_label_ && is_multi_label(source), std::move(part.labels)});
+    for (const std::string_view text : part.texts) set.texts.add(tokenizer, text, model().window());
+  }
+
+  void consult(const LoadedModel& teacher, std::span<const std::string_view> texts,
+               const LearnerSettings& settings) {
+    if (teacher.spec().labels.names() != model().spec().labels.names() ||
+        teacher.spec().multi_label != multi_label_) {
+      throw Error("the teacher {} has other labels than the student", teacher.path.string());
+    }
+    teacher_scores_ = teacher_scores(teacher, texts, settings);
+  }
+
+  // Rare labels get more weight, by the power `balance`. The output starts at each label's base rate, so that
+  // the first updates are not spent on learning it.
+  void weigh_labels(double balance) {
+    std::vector<double> counts(schemes_.groups(), 1);
+    std::vector<double> totals(schemes_.groups(), 2);
+    for (const int example : epoch_) {
+      if (labels_[example].empty()) continue;
+      const LabelSchemes::Scheme& scheme = schemes_[scheme_of_[example]];
+      for (const int label : labels_[example]) ++counts[scheme.first_group + label];
+      for (int label = 0; label < scheme.labels.size(); ++label) ++totals[scheme.first_group + label];
+    }
+    const double most = *std::max_element(counts.begin(), counts.end());
+    for (const double count : counts) label_weights_.push_back(std::pow(most / count, balance));
+    std::vector<float>& bias = start_.weights[find_parameter(model().parameters(), "output.bias").value()];
+    for (std::size_t label = 0; label < bias.size(); ++label) {
+      bias[label] = std::log(label_weights_[label] * counts[label] /
+                             (totals[label] - (multi_label_ ? counts[label] : 0)));
+    }
+  }
+
+  void set_targets(int example, float* holds, float* fails) const {
+    const std::vector<int>& labels = labels_[example];
+    const float soft = teacher_scores_.empty() ? 0 : labels.empty() ? 1 : teacher_weight_;
+    if (!labels.empty()) {
+      const LabelSchemes::Scheme& scheme = schemes_[scheme_of_[example]];
+      std::fill_n(fails + scheme.first_group, scheme.labels.size(), 1 - soft);
+      for (const int label : labels) {
+        const int group = scheme.first_group + label;
+        holds[group] = (1 - soft) * label_weights_[group];
+        fails[group] = 0;
+      }
+    }
+    const std::size_t count = soft > 0 ? model().spec().labels.size() : 0;
+    for (std::size_t label = 0; label < count; ++label) {
+      const float score = teacher_scores_[example * count + label];
+      holds[label] += soft * score * label_weights_[label];
+      fails[label] += soft * (1 - score);
+    }
+  }
+
+  // In the set's own labels.
+  std::vector<float> scores_of(const ValidationSet& set, Learner& learner) const {
+    const std::vector<float> own = predict(model(), learner, set.texts);
+    const std::size_t labels = model().spec().labels.size();
+    std::vector<float> scores;
+    std::vector<float> row;
+    for (std::size_t text = 0; text < set.truth.size(); ++text) {
+      schemes_[set.scheme].map.apply(std::span(own).subspan(text * labels, labels), multi_label_, row);
+      scores.insert(scores.end(), row.begin(), row.end());
+    }
+    return scores;
+  }
+
+  std::vector<Source> sources_;
+  LabelSchemes schemes_;
+  bool multi_label_;
+  double word_dropout_;
+  float teacher_weight_;
+  Start start_;
+  std::vector<float> membership_;
+  std::vector<float> label_weights_;  // one for each group
+  // One entry or row for each example.
+  TokenStore texts_;
+  LabelLists labels_;
+  std::vector<int> scheme_of_;
+  std::vector<float> teacher_scores_;
+  std::vector<int> epoch_;
+  std::vector<ValidationSet> validation_;
+};
+
+}  // namespace
+
+std::unique_ptr<Task> make_classification_task(Recipe& recipe, ModelSpec spec, std::vector<Source> sources) {
+  spec = with_labels(std::move(spec), recipe.task, sources);
+  return std::make_unique<ClassificationTask>(recipe, std::move(spec), std::move(sources));
+}
+
+}  // namespace mien

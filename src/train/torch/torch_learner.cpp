@@ -1,0 +1,186 @@
+#include <ATen/Parallel.h>
+#include <torch/nn/utils/clip_grad.h>
+#include <torch/optim/adamw.h>
+#include <torch/utils.h>
+
+#include <optional>
+#include <sstream>
+
+#include "train/learner.h"
+#include "train/torch/torch_backend.h"
+
+namespace mien {
+namespace {
+
+using nn::Tensor;
+using torch::optim::AdamW;
+using torch::optim::AdamWOptions;
+using torch::optim::AdamWParamState;
+
+const at::Tensor& unwrap(Tensor x) { return TorchBackend::unwrap(x); }
+
+std::vector<float> to_vector(const at::Tensor& tensor) {
+  const at::Tensor values = tensor.detach().contiguous();
+  return {values.data_ptr<float>(), values.data_ptr<float>() + values.numel()};
+}
+
+at::Tensor shaped_like(const at::Tensor& tensor, std::span<const float> values) {
+  return TorchBackend::floats(values, tensor.size(0), tensor.size(1));
+}
+
+// Optimisers key their state by a parameter's address: as text before libtorch 2.1, as a pointer since.
+template <class States>
+auto& state_of(States& states, const at::Tensor& parameter) {
+  if constexpr (std::is_pointer_v<typename States::key_type>) {
+    return states[parameter.unsafeGetTensorImpl()];
+  } else {
+    return states[(std::ostringstream() << parameter.unsafeGetTensorImpl()).str()];
+  }
+}
+
+std::vector<at::Tensor> make_tensors(const nn::Parameters& parameters, const nn::FloatWeights& weights) {
+  std::vector<at::Tensor> tensors;
+  for (const nn::ParameterSpec& spec : parameters) {
+    tensors.push_back(TorchBackend::floats(weights[tensors.size()], spec.rows, spec.cols));
+  }
+  return tensors;
+}
+
+class TorchLearner final : public Learner {
+ public:
+  TorchLearner(const nn::Parameters& parameters, const nn::FloatWeights& weights,
+               const LearnerSettings& settings)
+      : settings_(settings),
+        tensors_(make_tensors(parameters, weights)),
+        backend_(tensors_, settings.bfloat16 ? at::kBFloat16 : at::kFloat) {
+    if (settings.threads > 0) at::set_num_threads(settings.threads);
+    std::vector<torch::optim::OptimizerParamGroup> groups;
+    for (int index = 0; index < parameters.size(); ++index) {
+      const nn::ParameterSpec& spec = parameters[index];
+      const bool words = spec.name == "embedding";
+      rates_.push_back(words                              ? settings.embedding_rate
+                       : spec.name.starts_with("output.") ? settings.output_rate
+                                                          : 1);
+      tensors_[index].set_requires_grad(rates_.back() > 0);
+      // Decay would erase the embeddings of rare words, and has no use on biases.
+      auto options = std::make_unique<AdamWOptions>();
+      options->weight_decay(words || spec.rows == 1 ? 0 : settings.weight_decay);
+      groups.emplace_back(std::vector{tensors_[index]}, std::move(options));
+    }
+    optimizer_.emplace(groups);
+  }
+
+  nn::Backend& backend() override { return backend_; }
+
+  void begin_update(std::uint64_t seed) override {
+    backend_.reset();
+    torch::manual_seed(seed);
+    c10::GradMode::set_enabled(true);
+  }
+
+  void begin_inference() override {
+    backend_.reset();
+    c10::GradMode::set_enabled(false);
+  }
+
+  Tensor group_loss(Tensor logits, bool multi_label, const GroupTargets& targets, float weight) override {
+    constexpr double kTiny = 1e-30;
+    const at::Tensor values = unwrap(logits).to(at::kFloat);
+    const at::Tensor membership = TorchBackend::floats(targets.membership, logits.cols, targets.groups);
+    const at::Tensor holds = TorchBackend::floats(targets.holds, logits.rows, targets.groups);
+    if (!multi_label) return total(holds * (values.softmax(1).mm(membership) + kTiny).log(), -weight);
+    const at::Tensor log_fails = at::log_sigmoid(-values).mm(membership);
+    const at::Tensor log_holds = (kTiny - log_fails.expm1()).log();
+    return total(holds * log_holds + shaped_like(holds, targets.fails) * log_fails, -weight);
+  }
+
+  Tensor cross_entropy(Tensor logits, nn::Integers targets, float weight) override {
+    return negative_log_likelihood(backend_.wrap(unwrap(logits).to(at::kFloat).log_softmax(1)), targets,
+                                   weight);
+  }
+
+  Tensor negative_log_likelihood(Tensor log_probabilities, nn::Integers targets, float weight) override {
+    return total(unwrap(log_probabilities).gather(1, TorchBackend::indices(targets).unsqueeze(1)), -weight);
+  }
+
+  Tensor norm(Tensor rows, float weight) override {
+    // The constant keeps the gradient finite at zero, which is where this loss drives its input.
+    return total((unwrap(rows).to(at::kFloat).square().sum(1) + 1e-12).sqrt(), weight);
+  }
+
+  void update(Tensor loss, double learning_rate) override {
+    unwrap(loss).backward();
+    torch::nn::utils::clip_grad_norm_(tensors_, settings_.clip);
+    for (std::size_t index = 0; index < rates_.size(); ++index) {
+      optimizer_->param_groups()[index].options().set_lr(learning_rate * rates_[index]);
+    }
+    optimizer_->step();
+    for (at::Tensor& tensor : tensors_) tensor.mutable_grad().reset();
+    ++updates_;
+  }
+
+  nn::FloatWeights weights() const override {
+    nn::FloatWeights weights(tensors_.size());
+    std::transform(tensors_.begin(), tensors_.end(), weights.begin(), to_vector);
+    return weights;
+  }
+
+  void set_weights(const nn::FloatWeights& weights) override {
+    for (std::size_t index = 0; index < tensors_.size(); ++index) {
+      tensors_[index].detach().copy_(shaped_like(tensors_[index], weights[index]));
+    }
+  }
+
+  OptimizerState optimizer_state() override {
+    OptimizerState saved{updates_};
+    for (const at::Tensor& tensor : tensors_) {
+      const auto* state = tensor.requires_grad() && updates_ > 0
+                              ? static_cast<AdamWParamState*>(state_of(optimizer_->state(), tensor).get())
+                              : nullptr;
+      saved.first_moments.push_back(state ? to_vector(state->exp_avg()) : std::vector<float>());
+      saved.second_moments.push_back(state ? to_vector(state->exp_avg_sq()) : std::vector<float>());
+    }
+    return saved;
+  }
+
+  void set_optimizer_state(const OptimizerState& saved) override {
+    updates_ = saved.updates;
+    for (std::size_t index = 0; index < tensors_.size(); ++index) {
+      if (saved.first_moments[index].empty()) continue;
+      auto state = std::make_unique<AdamWParamState>();
+      state->step(saved.updates);
+      state->exp_avg(shaped_like(tensors_[index], saved.first_moments[index]));
+      state->exp_avg_sq(shaped_like(tensors_[index], saved.second_moments[index]));
+      state_of(optimizer_->state(), tensors_[index]) = std::move(state);
+    }
+  }
+
+ private:
+  Tensor total(const at::Tensor& terms, float weight) {
+    return backend_.wrap((terms.sum() * weight).view({1, 1}));
+  }
+
+  LearnerSettings settings_;
+  std::vector<at::Tensor> tensors_;
+  std::vector<double> rates_;
+  TorchBackend backend_;
+  std::optional<AdamW> optimizer_;
+  std::int64_t updates_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Learner> make_learner(const nn::Parameters& parameters, const nn::FloatWeights& weights,
+                                      const LearnerSettings& settings) {
+  return std::make_unique<TorchLearner>(parameters, weights, settings);
+}
+
+std::vector<float> principal_components(std::span<const float> values, int cols, int count) {
+  at::Tensor rows = TorchBackend::floats(values, values.size() / cols, cols);
+  rows = rows - rows.mean(0);
+  const at::Tensor directions =
+      std::get<1>(at::linalg_eigh(rows.t().mm(rows).to(at::kDouble)));  // weakest first
+  return to_vector(rows.mm(directions.flip(1).narrow(1, 0, count).to(at::kFloat)));
+}
+
+}  // namespace mien
