@@ -4,10 +4,12 @@
 #include <deque>
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "engine/classifier.h"
 #include "train/augment.h"
 #include "train/classifier_start.h"
 #include "train/embeddings.h"
+#include "train/feature_start.h"
 #include "train/labelled_texts.h"
 #include "train/teacher.h"
 
@@ -54,8 +56,12 @@ class ClassificationTask final : public Task {
       LabelledTexts part = part_of(source, source.records.train, !teacher.empty());
       add_examples(part, schemes_.add(source.recipe.labels), source.recipe.repeat, texts);
     }
-    start_ = start_classifier(recipe, std::move(spec), texts);
-    recipe.task.reject_unknown();
+    if (has_fixed_features(spec)) {
+      start_with_features(recipe, std::move(spec), texts);
+    } else {
+      start_ = start_classifier(recipe, std::move(spec), texts);
+      recipe.task.reject_unknown();
+    }
     if (!model().spec().subwords.empty()) word_dropout_ = 0;  // a pretrained encoder has no such unknown word
     membership_ = schemes_.membership();
     weigh_labels(balance);
@@ -154,11 +160,12 @@ class ClassificationTask final : public Task {
       if (part.texts.empty()) continue;
       Classifier classifier({.model = std::filesystem::absolute(model_file), .labels = source.recipe.labels});
       const bool several = multi_label_ && is_multi_label(source);
-      LabelLists predicted;
-      for (const std::string_view text : part.texts) {
-        const Classification& result = classifier.classify(text);
-        predicted.push_back(several ? result.present : std::vector{result.label});
-      }
+      std::vector<Classifier> workers(core_count(), classifier);
+      LabelLists predicted(part.texts.size());
+      parallel_for(predicted.size(), [&](std::size_t text, int worker) {
+        const Classification& result = workers[worker].classify(part.texts[text]);
+        predicted[text] = several ? result.present : std::vector{result.label};
+      });
       report += fmt::format("Scores on {} test texts of {}:\n", predicted.size(),
                             source.recipe.path.filename().string());
       report += format_scores(score_classification(part.labels, predicted, classifier.labels().size()),
@@ -169,6 +176,17 @@ class ClassificationTask final : public Task {
 
  private:
   const ClassifierModel& model() const { return static_cast<const ClassifierModel&>(*start_.model); }
+
+  void start_with_features(Recipe& recipe, ModelSpec spec, const std::vector<std::string_view>& texts) {
+    LabelledTexts examples{texts, labels_};
+    for (std::size_t text = 0; text < texts.size(); ++text) {
+      if (scheme_of_[text] != 0) examples.labels[text].clear();  // a coarse label names none of the model's
+    }
+    Start features = start_features(recipe, std::move(spec), examples);
+    recipe.task.reject_unknown();
+    start_ = fit_features(std::move(features), examples);
+    word_dropout_ = 0;  // each changed text would have to be measured anew
+  }
 
   LabelledTexts part_of(const Source& source, const std::vector<Record>& records, bool keep_unlabelled) {
     LabelledTexts part = labelled_texts(records, source.recipe.path,

@@ -33,7 +33,6 @@ void add_words_of(const LoadedModel& other, int most, ModelSpec& spec) {
 }  // namespace
 
 Start start_classifier(Recipe& recipe, ModelSpec spec, std::span<const std::string_view> texts) {
-  constexpr std::size_t kFewTexts = 5000;  // too few to do without the words seen once
   const VocabularySettings settings(recipe.vocabulary, 50'000, texts.size() < kFewTexts ? 1 : 2,
                                     ChineseUnit::characters);
   if (const std::string& folder = recipe.task.text("pretrained"); !folder.empty()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -26,6 +27,8 @@ struct Validation {
 struct Start {
   std::unique_ptr<Model> model;
   nn::FloatWeights weights;
+  // Set when `model` stands in for a larger one, which this saves with the trained weights.
+  std::function<void(const ModelSpec&, const nn::FloatWeights&, const Path&)> save;
 };
 
 // A model with its data and its loss: all that the training loop needs to know.

@@ -91,8 +91,12 @@ std::string train(Recipe recipe, const TrainOptions& options) {
   ModelSpec spec = task->finish(*learner);
   const Validation best = task->validate(*learner);
   spec.card.figures["validation " + best.measure] = best.value;
-  save_model(spec, model.parameters(), learner->weights(),
-             recipe.quantise ? nn::Precision::int8 : nn::Precision::float32, recipe.output);
+  if (task->start().save) {
+    task->start().save(spec, learner->weights(), recipe.output);
+  } else {
+    save_model(spec, model.parameters(), learner->weights(),
+               recipe.quantise ? nn::Precision::int8 : nn::Precision::float32, recipe.output);
+  }
   fmt::print(stderr, "Wrote {} after {:.0f} s of training: validation {} {:.4f}.\n", recipe.output.string(),
              state.seconds, best.measure, best.value);
   if (!options.curves.empty()) write_file(options.curves, draw_curves(state.history, spec));

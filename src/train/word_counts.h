@@ -29,6 +29,8 @@ class WordCounts {
   std::unordered_map<std::string, Entry> entries_;
 };
 
+inline constexpr std::size_t kFewTexts = 5000;  // too few to do without the words seen once
+
 // The [vocabulary] settings that all tasks share.
 struct VocabularySettings {
   VocabularySettings(Options& options, int default_size, int default_min_count, ChineseUnit default_unit);
