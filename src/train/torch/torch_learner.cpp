@@ -1,4 +1,6 @@
 #include <ATen/Parallel.h>
+#include <torch/types.h>
+// In libtorch 1.13, clip_grad.h needs types.h first.
 #include <torch/nn/utils/clip_grad.h>
 #include <torch/optim/adamw.h>
 #include <torch/utils.h>
