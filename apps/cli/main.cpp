@@ -19,7 +19,7 @@ int main(int argc, char** argv) {
 
                        add_train(program, argv);
 
-                       // add_eval(program);
+                       add_eval(program);
 
                        add_info(program);
                        (void)program;

@@ -9,7 +9,7 @@ namespace {
 
 constexpr double kBarHeight = 14;
 constexpr double kGroupGap = 8;
-constexpr double kPlotWidth = 260;
+constexpr double kPlotWidth = 210;
 constexpr double kValueWidth = 62;
 constexpr double kAxisHeight = 26;
 
@@ -25,7 +25,7 @@ void draw_interval(Svg& svg, double left, double right, double middle) {
 std::string draw_bar_chart(const BarChart& chart) {
   std::vector<std::string> names;
   std::vector<double> tops;
-  double lowest = 0, highest = 0, bottom = Svg::kTitleHeight;
+  double lowest = 0, highest = chart.reach, bottom = Svg::kTitleHeight;
   for (const Bar& bar : chart.bars) {
     names.push_back(bar.name);
     tops.push_back(bottom + (bar.name.empty() ? 1 : kGroupGap));

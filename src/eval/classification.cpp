@@ -22,7 +22,7 @@ bool holds(const std::vector<int>& labels, int label) {
 
 PrecisionRecall from_counts(double hits, double predicted, double support) {
   return {ratio(hits, predicted), ratio(hits, support), ratio(2 * hits, predicted + support),
-          static_cast<int>(support)};
+          static_cast<int>(support), static_cast<int>(predicted)};
 }
 
 PrecisionRecall weighted_mean(const std::vector<PrecisionRecall>& labels,
@@ -35,6 +35,7 @@ PrecisionRecall weighted_mean(const std::vector<PrecisionRecall>& labels,
     mean.recall += share * labels[label].recall;
     mean.f1 += share * labels[label].f1;
     mean.support += labels[label].support;
+    mean.predicted += labels[label].predicted;
   }
   return mean;
 }

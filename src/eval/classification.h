@@ -16,7 +16,8 @@ struct PrecisionRecall {
   double precision = 0;
   double recall = 0;
   double f1 = 0;
-  int support = 0;  // texts that truly have the label
+  int support = 0;    // texts that truly have the label
+  int predicted = 0;  // texts that were given it
 };
 
 struct ClassificationScores {

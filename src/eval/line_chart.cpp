@@ -56,8 +56,10 @@ std::string draw_line_chart(const LineChart& chart) {
   draw_grid(svg, x, y);
   svg.text({(kLeft + kRight) / 2, kBottom + 31}, chart.x_title, {.anchor = "middle"});
   svg.text({14, (kTop + kBottom) / 2}, chart.y_title, {.anchor = "middle", .angle = -90});
+  double legend_y = kTop - kLegendLine / 2;
   for (int series = 0; series < std::ssize(chart.curves); ++series) {
     const Curve& curve = chart.curves[series];
+    if (curve.points.empty()) continue;
     const std::string_view colour = series_colour(series);
     std::vector<Point> pixels;
     for (const Point& point : curve.points) {
@@ -67,7 +69,7 @@ std::string draw_line_chart(const LineChart& chart) {
     if (!curve.dashed && pixels.size() <= kMostDots) {
       for (const Point& pixel : pixels) svg.dot(pixel, colour);
     }
-    const double legend_y = kTop + kLegendLine * (series + 0.5);
+    legend_y += kLegendLine;
     svg.line(std::array<Point, 2>{{{kRight + 16, legend_y}, {kRight + 39, legend_y}}}, colour, 2,
              curve.dashed);
     svg.text({kRight + 46, legend_y}, shortened(curve.name));

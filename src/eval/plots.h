@@ -19,6 +19,7 @@ struct BarChart {
   std::string title;
   std::vector<Bar> bars;  // from the top down
   int decimals = 3;
+  double reach = 0;  // the axis goes at least this far
 };
 
 std::string draw_bar_chart(const BarChart& chart);

@@ -1,0 +1,267 @@
+#include <algorithm>
+#include <iostream>
+
+#include "base/error.h"
+#include "cli/commands.h"
+#include "cli/read_options.h"
+#include "corpus/input/label_values.h"
+#include "corpus/record_writer.h"
+#include "eval/ratings.h"
+#include "eval/report/report.h"
+#include "models/model_file.h"
+#include "text/unicode.h"
+
+namespace mien::cli {
+namespace {
+
+void refuse_unused(std::string_view task, std::initializer_list<std::pair<const char*, bool>> given) {
+  for (const auto& [option, is_given] : given) {
+    if (is_given) throw UsageError("{} has no use in {}", option, task);
+  }
+}
+
+void write_rows(const Path& path, const TableRows& table) {
+  RowOutput output(path, table[0]);
+  for (const std::vector<std::string>& cells : std::span(table).subspan(1)) {
+    if (output.is_table()) {
+      output.write_cells(cells);
+      continue;
+    }
+    JsonObject object;
+    for (std::size_t column = 0; column < cells.size(); ++column) object.add(table[0][column], cells[column]);
+    output.write_line(object);
+  }
+  output.commit();
+}
+
+struct EvalCommand {
+  std::string data, task, labels, lexicon, vectors;
+  std::vector<std::string> models, outputs, excluded, ignored;
+  ReadOptions reading;
+  EvalOptions options;
+
+  bool json = false, details = false;
+  std::string html, saved_rows;
+
+  std::string rating_sheet, rating_key;
+  int rating_posts = 100;
+  std::vector<std::string> ratings;
+
+  void run() {
+    check_call();
+    check_files();
+    const Evaluation evaluation =
+        ratings.empty() ? measure() : total_ratings(ratings, rating_key, reading.encoding, options.bootstrap);
+    if (!html.empty()) write_file(html, html_report(evaluation, details));
+    if (!saved_rows.empty()) write_rows(saved_rows, evaluation.outputs);
+    if (!rating_sheet.empty()) {
+      const RatingSheet sheet = make_rating_sheet(evaluation, rating_posts, options.bootstrap.seed);
+      write_rows(rating_key, sheet.key);
+      write_rows(rating_sheet, sheet.sheet);
+    }
+    std::cout << (json ? json_report(evaluation) : text_report(evaluation, details));
+  }
+
+  void check_call() const {
+    if ((!rating_sheet.empty() || !ratings.empty()) == rating_key.empty()) {
+      throw UsageError("--rating-sheet and --ratings need --rating-key, and it needs one of them");
+    }
+    const bool has_systems = !models.empty() || !outputs.empty();
+    if (!ratings.empty()) {
+      return refuse_unused("totalling --ratings", {{"--data", !data.empty()},
+                                                   {"--model or --outputs", has_systems},
+                                                   {"--rating-sheet", !rating_sheet.empty()},
+                                                   {"--save-rows", !saved_rows.empty()}});
+    }
+    if (data.empty()) throw UsageError("give the test data with --data; see --help");
+    if (!has_systems && (saved_rows.empty() || written().size() > 1 || !options.judge.empty())) {
+      throw UsageError("give something to measure with --model or --outputs; see --help");
+    }
+  }
+
+  std::vector<std::string> written() const {
+    std::vector<std::string> paths{html, saved_rows, rating_sheet, rating_sheet.empty() ? "" : rating_key};
+    std::erase(paths, "");
+    return paths;
+  }
+
+  void check_files() const {
+    std::vector<std::string> others{data,
+                                    labels,
+                                    lexicon,
+                                    vectors,
+                                    options.judge,
+                                    options.replier.classifier.model,
+                                    reading.label_names,
+                                    ratings.empty() ? "" : rating_key};
+    for (const auto* list : {&models, &outputs, &excluded, &ratings})
+      others.insert(others.end(), list->begin(), list->end());
+    std::erase(others, "");
+    std::vector<Path> earlier;
+    for (const std::string& path : written()) {
+      for (const std::string& other : others) refuse_to_overwrite(other, path);
+      const Path resolved = std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+      if (std::ranges::count(earlier, resolved) > 0)
+        throw UsageError("{} is given for two different files", path);
+      earlier.push_back(resolved);
+      // Better now than after a long run.
+      std::error_code missing;
+      if (!std::filesystem::is_directory(Path(path).parent_path() / ".", missing))
+        throw Error("cannot write {}: there is no such folder", path);
+    }
+    for (const std::string& path : {rating_sheet, rating_key}) {
+      if (!rating_sheet.empty() && std::filesystem::is_regular_file(path)) {
+        throw Error("{} exists, and people's ratings may depend on it; choose another name", path);
+      }
+    }
+  }
+
+  // What --task or the models call for.
+  std::optional<Task> stated_task() const {
+    std::optional<Task> stated;
+    if (!task.empty()) stated = task == "reply" ? Task::reply : Task::classify;
+    for (const std::string& model : models) {
+      const Task own = load_model(model)->kind() == ModelKind::classifier ? Task::classify : Task::reply;
+      if (stated && own != stated) {
+        throw UsageError("{} is a {}; measure classifiers and reply models in separate runs", model,
+                         own == Task::reply ? "reply model" : "classifier");
+      }
+      stated = own;
+    }
+    return stated;
+  }
+
+  TestSet read_test_set() const {
+    const std::optional<Task> stated = stated_task();
+    const std::vector<Record> records = read_corpus(data, reading);
+    TestSet test(data, records, stated ? *stated : only_task(records));
+    for (const std::string& path : excluded) {
+      ReadOptions training = reading;
+      // The same corpus can only mean its training part.
+      std::error_code missing;
+      training.split =
+          std::filesystem::equivalent(path, data, missing) && !reading.split.empty() ? "train" : "";
+      test.leave_out_overlap(*open_corpus(path, training));
+    }
+    return test;
+  }
+
+  Evaluation measure() {
+    options.systems = name_systems(models, outputs);
+    options.outputs.encoding = reading.encoding;
+    options.lexicon = lexicon;
+    options.vectors = vectors;
+    for (const std::string& list : ignored)
+      std::ranges::copy(parse_labels(list), std::back_inserter(options.ignored));
+    if (folded(labels) == "model") {
+      if (models.empty()) throw UsageError("--labels model needs a --model");
+      options.labels = load_model(models[0])->spec().labels;
+    } else if (!labels.empty()) {
+      options.labels = LabelSet::load(labels);
+    }
+
+    TestSet test = read_test_set();
+    if (test.task() == Task::reply) {
+      refuse_unused("measuring replies",
+                    {{"--ignore", !ignored.empty()}, {"--threshold", options.threshold.has_value()}});
+      return evaluate_replies(test, options);
+    }
+    refuse_unused("measuring classifiers", {{"--judge", !options.judge.empty()},
+                                            {"--lexicon", !lexicon.empty()},
+                                            {"--vectors", !vectors.empty()},
+                                            {"--emotion", !options.emotion.empty()},
+                                            {"--rating-sheet", !rating_sheet.empty()}});
+    return evaluate_classifiers(std::move(test), options);
+  }
+};
+
+void add_input_options(Command command, EvalCommand& state) {
+  command.option("--data", state.data, "The test data: labelled texts or dialogues").value_name("PATH");
+  command.option("--model", state.models, "A model to measure, shipped or a file; repeat it to compare")
+      .value_name("MODEL");
+  command
+      .option("--outputs", state.outputs, "Another system's labels or replies, one for each row; repeatable")
+      .value_name("FILE");
+  command.option("--outputs-column", state.options.outputs.column, "The column or JSON key that holds them")
+      .value_name("NAME");
+  command.option("--task", state.task, "What is measured, when no model tells")
+      .choices({"classify", "reply"});
+  command
+      .option("--exclude", state.excluded,
+              "Leave out the rows that also occur in this training data; repeatable")
+      .value_name("PATH");
+  add_read_options(command, state.reading);
+}
+
+void add_measure_options(Command command, EvalCommand& state) {
+  EvalOptions& options = state.options;
+  command
+      .option("--labels", state.labels,
+              "Measure in this label set (a name, a file, or \"model\") and not the data's own")
+      .value_name("SET");
+  command.option("--ignore", state.ignored, "Labels: leave this one out of truth and predictions; repeatable")
+      .value_name("LABEL");
+  command.option("--threshold", options.threshold, "Labels: predict each one whose score reaches this")
+      .range(0, 1);
+  command
+      .option("--emotion", options.emotion,
+              "Replies: their emotion, or \"auto\"; by default each reference's")
+      .value_name("NAME");
+  command.option("--candidates", options.replier.candidates, "Replies: how many a model writes and ranks")
+      .range(1, 100);
+  command.option("--classifier", options.replier.classifier.model, "Replies: the classifier that ranks them")
+      .value_name("MODEL");
+  command.option("--judge", options.judge, "Replies: an independent classifier, for Emotion-a")
+      .value_name("MODEL");
+  command
+      .option("--lexicon", state.lexicon,
+              "Replies: emotion words for Emotion-w; by default the first model's")
+      .value_name("FILE");
+  command.option("--vectors", state.vectors, "Replies: word vectors, for Average, Greedy and Extrema")
+      .value_name("FILE");
+  command.option("--tokenize", options.tokenize, "Replies: BLEU's tokens")
+      .choices({"auto", "13a", "zh", "words"});
+  command.flag("--lowercase", options.lower_case, "Replies: BLEU disregards letter case");
+  command.option("--resamples", options.bootstrap.resamples, "For intervals and paired tests; 0 for none")
+      .range(0, 100'000);
+  command.option("--seed", options.bootstrap.seed, "For the resamples and the rating sheet");
+}
+
+void add_output_options(Command command, EvalCommand& state) {
+  command.flag("--json", state.json, "Write one JSON object for each system");
+  command.flag("--details", state.details, "Show the rarer measures too, and every confusion matrix");
+  command.option("--html", state.html, "Also write a report with plots").value_name("FILE");
+  command
+      .option("--save-rows", state.saved_rows, "Also write each row with its truth and every system's output")
+      .value_name("FILE");
+  command
+      .option("--rating-sheet", state.rating_sheet,
+              "Also write a blind sheet (.xlsx or .csv) on which people rate replies")
+      .value_name("FILE");
+  command.option("--rating-posts", state.rating_posts, "How many posts the sheet has").range(1, 100'000);
+  command.option("--rating-key", state.rating_key, "The sheet's key: who wrote each reply")
+      .value_name("FILE");
+  command.option("--ratings", state.ratings, "Total a filled sheet; repeat it for each person")
+      .value_name("FILE");
+}
+
+}  // namespace
+
+void add_eval(Command program) {
+  Command command = program.subcommand(
+      "eval", "Measure and compare classifiers or reply models, or other systems' outputs",
+      {"mien eval --data test.csv --model classifier-en",
+       "mien eval --data test.csv --model my.safetensors --outputs bert.txt --html report.html",
+       "mien eval --data test.csv --exclude train.csv --model my.safetensors --json",
+       "mien eval --data events.csv --model classifier-en --labels ekman --ignore neutral",
+       "mien eval --data dialogues.jsonl --model reply-en --judge judge.safetensors --vectors glove.txt",
+       "mien eval --data dialogues.jsonl --model reply-en --rating-sheet sheet.xlsx --rating-key key.csv",
+       "mien eval --ratings ann.xlsx --ratings bo.csv --rating-key key.csv"});
+  const auto state = std::make_shared<EvalCommand>();
+  add_input_options(command, *state);
+  add_measure_options(command, *state);
+  add_output_options(command, *state);
+  command.action([state] { state->run(); });
+}
+
+}  // namespace mien::cli
