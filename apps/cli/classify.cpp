@@ -52,8 +52,8 @@ void classify(ClassifyArguments arguments) {
   if (!output.empty()) file.emplace(output);
   const std::unique_ptr<ResultSink> sink =
       open_sink(arguments.sink, file ? &*file : nullptr, *source, classifier.labels());
-  const ClassifyTotals totals =
-      classify_stream(*source, std::move(classifier), *sink, file ? file->stream() : std::cout);
+  const ClassifyTotals totals = classify_stream(*source, std::move(classifier), arguments.sink.explain, *sink,
+                                                file ? file->stream() : std::cout);
   if (totals.texts == 0 && !arguments.input && arguments.texts.empty()) {
     throw UsageError("give a text, or --input FILE; see --help");
   }
@@ -98,6 +98,7 @@ void add_classify(Command program) {
   command.option("--language", arguments->language, "en or zh, instead of detecting it in each text")
       .value_name("CODE");
   command.flag("--scores", arguments->sink.all_scores, "Add every label's score to the rows");
+  command.flag("--explain", arguments->sink.explain, "Name the words that drove each label");
   command.flag("--json", arguments->sink.json, "Print one JSON object a line");
   add_text_options(command, arguments->reading);
   command.action([arguments] { classify(*arguments); });

@@ -23,6 +23,12 @@ bool is_sheet(const std::string& extension) {
   return extension == ".csv" || extension == ".tsv" || extension == ".xlsx";
 }
 
+std::string listed(const std::vector<DrivingWord>& words) {
+  std::string list;
+  for (const DrivingWord& driver : words) list.append(list.empty() ? "" : " ") += driver.word;
+  return list;
+}
+
 // One line for each text: JSON, or label, score and text between tabs.
 class LineSink : public ResultSink {
  public:
@@ -36,7 +42,8 @@ class LineSink : public ResultSink {
     const std::string& text = item.row.cells[source_.text_column()];
     if (as_json_) {
       const int id = source_.id_column();
-      json_.append(text, id < 0 ? std::string_view() : item.row.cells[id], result, classifier, line);
+      json_.append(text, id < 0 ? std::string_view() : item.row.cells[id], result, classifier, item.words,
+                   line);
     } else {
       line.append(classifier.labels()[result.label]) += '\t';
       append_score(result.scores[result.label], kDecimals, line);
@@ -44,6 +51,7 @@ class LineSink : public ResultSink {
         append_score(result.scores[label], kDecimals,
                      line.append("\t").append(classifier.labels()[label]) += '=');
       }
+      if (item.words) line.append("\t") += listed(*item.words);
       line += '\t';
       const std::size_t start = line.size();
       line += text;
@@ -67,12 +75,12 @@ class LineSink : public ResultSink {
 // The input's rows, with columns added.
 class SheetSink : public ResultSink {
  public:
-  SheetSink(std::unique_ptr<SheetWriter> writer, const TextSource& source, const LabelSet& labels,
-            bool all_scores, bool decimal_comma)
+  SheetSink(std::unique_ptr<SheetWriter> writer, TextSource& source, const LabelSet& labels,
+            const SinkOptions& options)
       : writer_(std::move(writer)),
         table_(source.table()),
-        all_scores_(all_scores),
-        decimal_comma_(decimal_comma) {
+        all_scores_(options.all_scores),
+        decimal_comma_(source.has_decimal_commas()) {
     Row header{.cells = {"text"}};
     if (table_) {
       for (const Row& row : table_->rows_above_header()) writer_->write(row);
@@ -83,8 +91,9 @@ class SheetSink : public ResultSink {
       header.cells = {"id", "text"};
     }
     std::vector<std::string> added{"label", "score"};
-    for (int label = 0; all_scores && label < labels.size(); ++label)
+    for (int label = 0; all_scores_ && label < labels.size(); ++label)
       added.push_back("score_" + labels[label]);
+    if (options.explain) added.emplace_back("words");
     add_names(added, header.cells);
     writer_->write(header);
   }
@@ -95,6 +104,7 @@ class SheetSink : public ResultSink {
     add_score(result.scores[result.label], item.row);
     for (std::size_t label = 0; all_scores_ && label < result.scores.size(); ++label)
       add_score(result.scores[label], item.row);
+    if (item.words) item.row.cells.push_back(listed(*item.words));
   }
 
   void write(const Item& item) override { writer_->write(item.row); }
@@ -160,8 +170,7 @@ std::unique_ptr<ResultSink> open_sink(const SinkOptions& options, OutputFile* fi
   std::unique_ptr<SheetWriter> writer =
       file && extension == ".xlsx" ? write_workbook(*file, table && !table->has_typed_cells())
                                    : write_delimited(out, delimiter, file || output_is_redirected_to_file());
-  return std::make_unique<SheetSink>(std::move(writer), source, labels, options.all_scores,
-                                     source.has_decimal_commas());
+  return std::make_unique<SheetSink>(std::move(writer), source, labels, options);
 }
 
 }  // namespace mien::cli

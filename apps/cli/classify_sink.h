@@ -4,7 +4,7 @@
 #include <string>
 
 #include "cli/classify_source.h"
-#include "engine/classifier.h"
+#include "engine/driving_words.h"
 
 namespace mien::cli {
 
@@ -12,6 +12,7 @@ struct SinkOptions {
   std::string output;  // empty for standard output
   bool json = false;
   bool all_scores = false;
+  bool explain = false;
 };
 
 // A row on its way from the input to the output.
@@ -19,6 +20,7 @@ struct Item {
   Row row;
   std::string line;  // its result, for outputs that are lines of text
   bool supported = true;
+  std::optional<std::vector<DrivingWord>> words;  // with --explain
 };
 
 // Where the results of `mien classify` go.

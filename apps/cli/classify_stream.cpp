@@ -56,7 +56,7 @@ struct Batch {
 
 }  // namespace
 
-ClassifyTotals classify_stream(TextSource& source, Classifier classifier, ResultSink& sink,
+ClassifyTotals classify_stream(TextSource& source, Classifier classifier, bool explain, ResultSink& sink,
                                std::ostream& out) {
   std::vector<Classifier> classifiers;
   classifiers.push_back(std::move(classifier));
@@ -67,7 +67,9 @@ ClassifyTotals classify_stream(TextSource& source, Classifier classifier, Result
     for (std::size_t index = task * kItemsPerTask; index < std::min(current.size, (task + 1) * kItemsPerTask);
          ++index) {
       Item& item = current.items[index];
-      const Classification& result = classifiers[worker].classify(item.row.cells[source.text_column()]);
+      const std::string& text = item.row.cells[source.text_column()];
+      if (explain) item.words = driving_words(classifiers[worker], text);
+      const Classification& result = classifiers[worker].classify(text);
       item.supported = result.supported;
       sink.render(result, classifiers[worker], item);
     }

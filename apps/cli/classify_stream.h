@@ -13,7 +13,7 @@ struct ClassifyTotals {
 
 // Classifies on all cores, in input order and constant memory. `out`, which the sink writes to, is flushed
 // whenever the source has to wait. When reading fails, the results before the fault are written first.
-ClassifyTotals classify_stream(TextSource& source, Classifier classifier, ResultSink& sink,
+ClassifyTotals classify_stream(TextSource& source, Classifier classifier, bool explain, ResultSink& sink,
                                std::ostream& out);
 
 }  // namespace mien::cli

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace mien {
 namespace {
@@ -27,6 +28,11 @@ void append_string(std::string_view text, std::string& out) {
   out += '"';
 }
 
+void append_signed(float value, std::string& out) {
+  if (value <= -0.0005F) out += '-';
+  append_score(std::abs(value), 3, out);
+}
+
 }  // namespace
 
 ClassificationJson::ClassificationJson(const LabelSet& labels) {
@@ -34,7 +40,9 @@ ClassificationJson::ClassificationJson(const LabelSet& labels) {
 }
 
 void ClassificationJson::append(std::string_view text, std::string_view id, const Classification& result,
-                                const Classifier& classifier, std::string& out) const {
+                                const Classifier& classifier,
+                                const std::optional<std::vector<DrivingWord>>& words,
+                                std::string& out) const {
   out += '{';
   if (!id.empty()) {
     append_string(id, out += "\"id\":");
@@ -56,7 +64,22 @@ void ClassificationJson::append(std::string_view text, std::string_view id, cons
     out.append(quoted_labels_[label]) += ':';
     append_score(result.scores[label], kDecimals, out);
   }
-  out.append("},\"language\":\"") += language_code(result.language);
+  out += '}';
+  if (result.affect) {
+    append_signed(result.affect->intensity, out += ",\"intensity\":");
+    append_signed(result.affect->valence, out += ",\"valence\":");
+    append_signed(result.affect->arousal, out += ",\"arousal\":");
+  }
+  if (words) {
+    out += ",\"words\":[";
+    for (const DrivingWord& driver : *words) {
+      append_string(driver.word, out += out.back() == '[' ? "{\"word\":" : ",{\"word\":");
+      append_signed(driver.weight, out += ",\"weight\":");
+      out += '}';
+    }
+    out += ']';
+  }
+  out.append(",\"language\":\"") += language_code(result.language);
   out += result.supported ? "\",\"supported\":true}" : "\",\"supported\":false}";
 }
 

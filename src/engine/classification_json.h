@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/classifier.h"
+#include "engine/driving_words.h"
 
 namespace mien {
 
@@ -16,7 +16,8 @@ class ClassificationJson {
 
   // Appends one object, without a line feed. `text` and `id` are valid UTF-8; an empty id is left out.
   void append(std::string_view text, std::string_view id, const Classification& result,
-              const Classifier& classifier, std::string& out) const;
+              const Classifier& classifier, const std::optional<std::vector<DrivingWord>>& words,
+              std::string& out) const;
 
  private:
   std::vector<std::string> quoted_labels_;

@@ -7,29 +7,32 @@
 #include <string_view>
 #include <vector>
 
-#include "emotion/labels.h"
+#include "emotion/affect.h"
 #include "text/language.h"
 
 namespace mien {
 
 struct Classification {
-  int label = 0;              // the highest score's, as an index into Classifier::labels()
-  std::vector<float> scores;  // one for each label, from 0 to 1
-  std::vector<int> present;   // see Classifier::labels_present()
+  int label = 0;                 // the highest score's, as an index into Classifier::labels()
+  std::vector<float> scores;     // one for each label, from 0 to 1
+  std::vector<int> present;      // see Classifier::labels_present()
+  std::optional<Affect> affect;  // empty for a model whose labels are not emotions
   Language language = Language::english;
   bool supported = true;  // false for a language that the model does not know; the label is then neutral
 };
 
 struct ClassifierOptions {
-  std::string model = "classifier-en";  // a shipped model's name, or a file
-  std::string labels;                   // a label set's name or file; empty for the model's own labels
-  std::optional<Language> language;     // empty to detect it in each text
+  std::string model = "classifier";  // a shipped model's name, or a file
+  std::string labels;                // a label set's name or file; empty for the model's own labels
+  std::optional<Language> language;  // empty to detect it in each text
 };
 
 // Text to emotion scores. One Classifier serves one thread; copies share the weights.
 class Classifier {
  public:
   static constexpr std::size_t kMaxTextBytes = 16 << 20;
+  // A longer text is read in passages of whole sentences.
+  static constexpr std::size_t kPassageBytes = 450;
 
   explicit Classifier(const ClassifierOptions& options = {});
   Classifier(const Classifier& other);

@@ -39,6 +39,7 @@ struct Replier::State {
   // The classifier's scores for the model's emotions; all zero when the two share none.
   const std::vector<float>& hear(std::string_view text) {
     const Classification& result = classifier.classify(text);
+    language = result.supported && !options.classifier.language ? detect_language(text) : result.language;
     scores.assign(model.spec().labels.size(), 0);
     if (map) map->apply(result.scores, classifier.multi_label(), scores);
     return scores;
@@ -66,6 +67,7 @@ struct Replier::State {
   std::unique_ptr<nn::Backend> backend;
   std::unique_ptr<Tokenizer> tokenizer;
   DiverseSearch search;
+  std::optional<Language> language;  // of the text last heard
   std::vector<float> scores;
   std::vector<int> post;
   std::vector<std::string_view> words;
@@ -86,12 +88,9 @@ std::vector<Reply> Replier::reply(std::string_view turn, std::optional<int> emot
   const int best = best_label(scores);
   const int heard = scores[best] > 0 ? best : emotions().neutral().value_or(best);
   if (trimmed(turn).empty()) throw Error("there is nothing to answer: the text is empty");
-  const std::vector<Language>& known = state.model.spec().languages;
-  const std::optional<Language> forced = state.options.classifier.language;
-  if (const std::optional<Language> language = forced ? forced : detect_language(turn);
-      language && std::count(known.begin(), known.end(), *language) == 0) {
+  if (!state.model.spec().knows(state.language)) {
     throw Error("{} cannot answer in this language ({})", state.file->path.stem().string(),
-                language_code(*language));
+                language_code(*state.language));
   }
   const int chosen =
       emotion ? *emotion : choose_reply_emotion(state.model.spec().reply_counts, emotions(), heard);

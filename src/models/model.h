@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <string>
@@ -28,7 +29,7 @@ struct ModelSpec {
   LabelSet labels;
   std::vector<Language> languages;
   Vocabulary vocabulary;
-  ChineseUnit chinese_unit = ChineseUnit::characters;
+  WordReading reading;
   std::string subwords;  // a pretrained encoder's tokenizer, which stands in for `vocabulary`
   Card card;
 
@@ -40,6 +41,11 @@ struct ModelSpec {
   // lexicon_bounds[e] to lexicon_bounds[e + 1].
   std::vector<int> lexicon_bounds;
   std::vector<float> reply_counts;  // [heard, reply]: how often each emotion answers each in the corpus
+
+  // A text without letters has no language, and any model may read it.
+  bool knows(std::optional<Language> language) const {
+    return !language || std::count(languages.begin(), languages.end(), *language) > 0;
+  }
 };
 
 // An architecture: it declares its parameters, and computes on whichever back end holds their values.
@@ -55,7 +61,7 @@ class Model {
 
   // It must not outlive the model.
   virtual std::unique_ptr<Tokenizer> make_tokenizer() const {
-    return std::make_unique<WordTokenizer>(spec_.vocabulary, spec_.chinese_unit);
+    return std::make_unique<WordTokenizer>(spec_.vocabulary, spec_.reading);
   }
   // The most tokens that it reads at once.
   virtual int window() const { return 200; }

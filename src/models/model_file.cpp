@@ -27,7 +27,8 @@ std::string describe(const ModelSpec& spec) {
                             {"options", spec.options.values()},
                             {"labels", spec.labels.names()},
                             {"languages", languages},
-                            {"chinese_words", spec.chinese_unit == ChineseUnit::words},
+                            {"chinese_words", spec.reading.chinese_unit == ChineseUnit::words},
+                            {"repairs_spelling", spec.reading.repairs_spelling},
                             {"card", card},
                             {"multi_label", spec.multi_label},
                             {"thresholds", spec.thresholds},
@@ -65,20 +66,25 @@ ModelSpec read_spec(const nn::TensorFile& file) {
   check_version(file.metadata(kVersionKey));
   const json description = json::parse(file.metadata(kSpecKey));
   const json& card = description.at("card");
-  ModelSpec spec{
-      .architecture = description.at("architecture"),
-      .options = Options("model", description.at("options")),
-      .labels = LabelSet(description.at("labels").get<std::vector<std::string>>()),
-      .vocabulary = Vocabulary::from_lines(file.tensor("vocabulary").bytes),
-      .chinese_unit = description.at("chinese_words") ? ChineseUnit::words : ChineseUnit::characters,
-      .card = {card.at("description"), card.at("licence"), card.at("sources"), card.at("figures")},
-      .multi_label = description.at("multi_label"),
-      .thresholds = description.at("thresholds"),
-      .lexicon_bounds = description.at("lexicon_bounds"),
-      .reply_counts = description.at("reply_counts")};
+  const auto text_of = [&](const std::string& name) {
+    return std::string(file.contains(name) ? file.tensor(name).bytes : "");
+  };
+  ModelSpec spec{.architecture = description.at("architecture"),
+                 .options = Options("model", description.at("options")),
+                 .labels = LabelSet(description.at("labels").get<std::vector<std::string>>()),
+                 .vocabulary = Vocabulary::from_lines(file.tensor("vocabulary").bytes),
+                 .reading = {description.at("chinese_words") ? ChineseUnit::words : ChineseUnit::characters,
+                             description.value("repairs_spelling", false), text_of("simplified"),
+                             text_of("foreign_words")},
+                 .subwords = text_of("subwords"),
+                 .card = {card.at("description"), card.at("licence"), card.at("sources"), card.at("figures")},
+                 .multi_label = description.at("multi_label"),
+                 .thresholds = description.at("thresholds"),
+                 .lexicon_bounds = description.at("lexicon_bounds"),
+                 .reply_counts = description.at("reply_counts")};
   for (const json& code : description.at("languages"))
     spec.languages.push_back(parse_language(code.get<std::string>()));
-  if (file.contains("subwords")) spec.subwords = file.tensor("subwords").bytes;
+
   check_sizes(spec);
   return spec;
 }
@@ -130,7 +136,11 @@ void save_model(const ModelSpec& spec, const nn::Parameters& parameters, const n
   file.set_metadata(kVersionKey, std::to_string(kModelFormatVersion));
   file.set_metadata(kSpecKey, describe(spec));
   file.add("vocabulary", spec.vocabulary.lines());
-  if (!spec.subwords.empty()) file.add("subwords", spec.subwords);
+  for (const auto& [name, text] : {std::pair("subwords", &spec.subwords),
+                                   {"simplified", &spec.reading.simplified},
+                                   {"foreign_words", &spec.reading.foreign_words}}) {
+    if (!text->empty()) file.add(name, *text);
+  }
   nn::write_weights(parameters, weights, precision, file);
   file.save(path);
 }

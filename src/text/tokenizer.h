@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,20 +15,38 @@ class Tokenizer {
   virtual ~Tokenizer() = default;
   // Appends the ids of valid UTF-8.
   virtual void encode(std::string_view text, std::vector<int>& ids) = 0;
+  // True when the words of the last text show a language that the model has not learnt, in a script that it
+  // has.
+  virtual bool last_was_foreign() const { return false; }
 };
 
-// One id for each word. `vocabulary` must outlive it.
+// How a model reads words. The lists are searched as they are stored, which costs nothing at start-up and
+// little later, since only a text with an unknown word needs them.
+struct WordReading {
+  ChineseUnit chinese_unit = ChineseUnit::characters;
+  bool repairs_spelling = false;
+  std::string simplified;     // for each traditional character: it, "=", and its simplified form
+  std::string foreign_words;  // common words of other languages, each between spaces
+};
+
+// One id for each word. Its arguments must outlive it.
 class WordTokenizer final : public Tokenizer {
  public:
-  WordTokenizer(const Vocabulary& vocabulary, ChineseUnit unit) : vocabulary_(vocabulary), splitter_(unit) {}
+  WordTokenizer(const Vocabulary& vocabulary, const WordReading& reading)
+      : vocabulary_(vocabulary), reading_(reading), splitter_(reading.chinese_unit) {}
 
-  void encode(std::string_view text, std::vector<int>& ids) override {
-    for (const std::string_view word : splitter_.split(text)) ids.push_back(vocabulary_.find(word));
-  }
+  void encode(std::string_view text, std::vector<int>& ids) override;
+  bool last_was_foreign() const override { return foreign_; }
 
  private:
+  int find_unknown(std::string_view word);
+  bool looks_foreign(std::span<const std::string_view> words, std::span<const int> ids);
+
   const Vocabulary& vocabulary_;
+  const WordReading& reading_;
   WordSplitter splitter_;
+  std::string scratch_;
+  bool foreign_ = false;
 };
 
 }  // namespace mien

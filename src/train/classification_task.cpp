@@ -1,11 +1,11 @@
 // Trains a classifier on sources that each have their own labels, or only a teacher's.
 #include <algorithm>
 #include <cmath>
-#include <deque>
 
 #include "base/error.h"
 #include "base/parallel.h"
 #include "engine/classifier.h"
+#include "text/subwords.h"
 #include "train/augment.h"
 #include "train/classifier_start.h"
 #include "train/embeddings.h"
@@ -50,31 +50,32 @@ class ClassificationTask final : public Task {
         word_dropout_(recipe.task.number("word_dropout", 0.05, 0, 0.9)),
         teacher_weight_(recipe.task.number("teacher_weight", 0.5, 0, 1)) {
     const double balance = recipe.task.number("balance", 0, 0, 1);
-    const std::string teacher = recipe.task.text("teacher");
-    std::vector<std::string_view> texts;
+    std::vector<LabelledTexts> parts;
+    LabelledTexts all;
     for (const Source& source : sources_) {
-      LabelledTexts part = part_of(source, source.records.train, !teacher.empty());
-      add_examples(part, schemes_.add(source.recipe.labels), source.recipe.repeat, texts);
+      const LabelledTexts& part =
+          parts.emplace_back(part_of(source, source.records.train, !source.recipe.teacher.empty()));
+      all.texts.insert(all.texts.end(), part.texts.begin(), part.texts.end());
+      // A coarse label names none of the model's.
+      if (source.recipe.labels.empty())
+        all.labels.insert(all.labels.end(), part.labels.begin(), part.labels.end());
+      all.labels.resize(all.texts.size());
     }
-    if (has_fixed_features(spec)) {
-      start_with_features(recipe, std::move(spec), texts);
-    } else {
-      start_ = start_classifier(recipe, std::move(spec), texts);
-      recipe.task.reject_unknown();
+    const bool fixed_features = has_fixed_features(spec);
+    start_ = fixed_features ? start_features(recipe, std::move(spec), all)
+                            : start_classifier(recipe, std::move(spec), all.texts);
+    recipe.task.reject_unknown();
+    if (fixed_features) start_ = fit_features(std::move(start_), all);
+    // Fixed features would have to be measured anew for each changed text, and an encoder has no unknown
+    // word.
+    if (fixed_features || !model().spec().subwords.empty()) word_dropout_ = 0;
+    const std::unique_ptr<Tokenizer> tokenizer = model().make_tokenizer();
+    for (std::size_t index = 0; index < parts.size(); ++index) {
+      add_source(sources_[index].recipe, parts[index], recipe, *tokenizer);
+      add_validation(sources_[index], *tokenizer);
     }
-    if (!model().spec().subwords.empty()) word_dropout_ = 0;  // a pretrained encoder has no such unknown word
     membership_ = schemes_.membership();
     weigh_labels(balance);
-
-    std::deque<std::vector<std::string>> augmented;
-    if (!teacher.empty()) {
-      for (const Source& source : sources_)
-        add_augmented(source, recipe.seed, augmented.emplace_back(), texts);
-      consult(*load_model(teacher), texts, recipe.learner);
-    }
-    const std::unique_ptr<Tokenizer> tokenizer = model().make_tokenizer();
-    for (const std::string_view text : texts) texts_.add(*tokenizer, text, model().window());
-    for (const Source& source : sources_) add_validation(source, *tokenizer);
     if (epoch_.empty() || validation_.empty())
       throw Error("there are too few labelled texts to train and validate on");
   }
@@ -177,17 +178,6 @@ class ClassificationTask final : public Task {
  private:
   const ClassifierModel& model() const { return static_cast<const ClassifierModel&>(*start_.model); }
 
-  void start_with_features(Recipe& recipe, ModelSpec spec, const std::vector<std::string_view>& texts) {
-    LabelledTexts examples{texts, labels_};
-    for (std::size_t text = 0; text < texts.size(); ++text) {
-      if (scheme_of_[text] != 0) examples.labels[text].clear();  // a coarse label names none of the model's
-    }
-    Start features = start_features(recipe, std::move(spec), examples);
-    recipe.task.reject_unknown();
-    start_ = fit_features(std::move(features), examples);
-    word_dropout_ = 0;  // each changed text would have to be measured anew
-  }
-
   LabelledTexts part_of(const Source& source, const std::vector<Record>& records, bool keep_unlabelled) {
     LabelledTexts part = labelled_texts(records, source.recipe.path,
                                         schemes_[schemes_.add(source.recipe.labels)].labels, !multi_label_);
@@ -200,22 +190,42 @@ class ClassificationTask final : public Task {
     return part;
   }
 
-  void add_examples(LabelledTexts& part, int scheme, int repeat, std::vector<std::string_view>& texts) {
-    for (std::size_t text = 0; text < part.texts.size(); ++text) {
-      epoch_.insert(epoch_.end(), repeat, static_cast<int>(texts.size()));
-      texts.push_back(part.texts[text]);
-      labels_.push_back(std::move(part.labels[text]));
-      scheme_of_.push_back(scheme);
+  // The source's own texts, and those that are made from them.
+  void add_source(const SourceRecipe& source, const LabelledTexts& part, const Recipe& recipe,
+                  Tokenizer& tokenizer) {
+    const int scheme = schemes_.add(source.labels);
+    const std::shared_ptr<const LoadedModel> teacher =
+        source.teacher.empty() ? nullptr : load_model(source.teacher);
+    if (teacher && (teacher->spec().labels.names() != schemes_[0].labels.names() ||
+                    teacher->spec().multi_label != multi_label_)) {
+      throw Error("the teacher {} has other labels than the student", teacher->path.string());
     }
-  }
-
-  void add_augmented(const Source& source, std::uint64_t seed, std::vector<std::string>& made,
-                     std::vector<std::string_view>& texts) {
-    std::vector<std::string_view> originals;
-    for (const Record& record : source.records.train) originals.push_back(record.turns.front().text);
-    made = augment(originals, model().spec().vocabulary, source.recipe.augment * originals.size(), seed);
-    LabelledTexts part{{made.begin(), made.end()}, LabelLists(made.size())};
-    add_examples(part, 0, 1, texts);
+    const auto add = [&](const LabelledTexts& texts, int repeat, bool taught) {
+      const std::vector<float> scores =
+          taught ? teacher_scores(*teacher, texts.texts, recipe.learner) : std::vector<float>();
+      for (std::size_t text = 0; text < texts.texts.size(); ++text) {
+        epoch_.insert(epoch_.end(), repeat, texts_.size());
+        texts_.add(tokenizer, texts.texts[text], model().window());
+        labels_.push_back(texts.labels[text]);
+        scheme_of_.push_back(scheme);
+        teacher_row_.push_back(
+            taught ? static_cast<int>(teacher_scores_.size() / schemes_[0].labels.size() + text) : -1);
+      }
+      teacher_scores_.insert(teacher_scores_.end(), scores.begin(), scores.end());
+    };
+    add(part, source.repeat, teacher != nullptr);
+    if (teacher && source.augment > 0) {
+      const std::string& subwords = teacher->spec().subwords;
+      const std::vector<std::string> made =
+          augment(part.texts, subwords.empty() ? std::vector<std::string>() : whole_words(subwords),
+                  source.augment * part.texts.size(), recipe.seed);
+      add({{made.begin(), made.end()}, LabelLists(made.size())}, 1, true);
+    }
+    if (source.letters > 0) {
+      const Letters made = compose_letters(part, schemes_[scheme].labels.neutral(), source.letter_frames,
+                                           source.letters * part.texts.size(), recipe.seed);
+      add({{made.texts.begin(), made.texts.end()}, made.labels}, 1, false);
+    }
   }
 
   void add_validation(const Source& source, Tokenizer& tokenizer) {
@@ -224,15 +234,6 @@ class ClassificationTask final : public Task {
     ValidationSet& set = validation_.emplace_back(ValidationSet{
         schemes_.add(source.recipe.labels), multi_label_ && is_multi_label(source), std::move(part.labels)});
     for (const std::string_view text : part.texts) set.texts.add(tokenizer, text, model().window());
-  }
-
-  void consult(const LoadedModel& teacher, std::span<const std::string_view> texts,
-               const LearnerSettings& settings) {
-    if (teacher.spec().labels.names() != model().spec().labels.names() ||
-        teacher.spec().multi_label != multi_label_) {
-      throw Error("the teacher {} has other labels than the student", teacher.path.string());
-    }
-    teacher_scores_ = teacher_scores(teacher, texts, settings);
   }
 
   // Rare labels get more weight, by the power `balance`. The output starts at each label's base rate, so that
@@ -257,7 +258,7 @@ class ClassificationTask final : public Task {
 
   void set_targets(int example, float* holds, float* fails) const {
     const std::vector<int>& labels = labels_[example];
-    const float soft = teacher_scores_.empty() ? 0 : labels.empty() ? 1 : teacher_weight_;
+    const float soft = teacher_row_[example] < 0 ? 0 : labels.empty() ? 1 : teacher_weight_;
     if (!labels.empty()) {
       const LabelSchemes::Scheme& scheme = schemes_[scheme_of_[example]];
       std::fill_n(fails + scheme.first_group, scheme.labels.size(), 1 - soft);
@@ -269,7 +270,7 @@ class ClassificationTask final : public Task {
     }
     const std::size_t count = soft > 0 ? model().spec().labels.size() : 0;
     for (std::size_t label = 0; label < count; ++label) {
-      const float score = teacher_scores_[example * count + label];
+      const float score = teacher_scores_[teacher_row_[example] * count + label];
       holds[label] += soft * score * label_weights_[label];
       fails[label] += soft * (1 - score);
     }
@@ -300,6 +301,8 @@ class ClassificationTask final : public Task {
   TokenStore texts_;
   LabelLists labels_;
   std::vector<int> scheme_of_;
+  std::vector<int> teacher_row_;  // in teacher_scores_, or -1
+
   std::vector<float> teacher_scores_;
   std::vector<int> epoch_;
   std::vector<ValidationSet> validation_;

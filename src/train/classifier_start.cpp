@@ -1,5 +1,9 @@
 #include "train/classifier_start.h"
 
+#include <unicode/translit.h>
+
+#include <map>
+
 #include "base/error.h"
 #include "models/pretrained.h"
 #include "text/subwords.h"
@@ -15,24 +19,78 @@ void inherit(const LoadedModel& trained, ModelSpec& spec) {
   spec.options.fill(own.options.values());
   spec.vocabulary = own.vocabulary;
   spec.subwords = own.subwords;
-  spec.chinese_unit = own.chinese_unit;
+  spec.reading = own.reading;
+  spec.reading.foreign_words.clear();  // the new data may be in any language
   spec.card.sources.push_back(
       fmt::format("started from {} ({})", trained.path.stem().string(), own.card.licence));
 }
 
 // The words that a pretrained encoder knows mean something even where the data lacks them.
-void add_words_of(const LoadedModel& other, int most, ModelSpec& spec) {
+void add_words_of(const LoadedModel& other, ChineseUnit unit, std::vector<std::string>& words) {
   if (other.spec().subwords.empty()) return;
-  WordSplitter splitter(spec.chinese_unit);
+  WordSplitter splitter(unit);
   for (const std::string& word : whole_words(other.spec().subwords)) {
-    const std::span<const std::string_view> words = splitter.split(word);
-    if (words.size() == 1 && spec.vocabulary.size() < most) spec.vocabulary.add(words[0]);
+    const std::span<const std::string_view> split = splitter.split(word);
+    if (split.size() == 1 && other.spec().knows(detect_language(word))) words.emplace_back(split[0]);
   }
+}
+
+// Each traditional character, with its simplified form.
+std::map<std::string, std::string> simplified_forms() {
+  UErrorCode status = U_ZERO_ERROR;
+  const std::unique_ptr<icu::Transliterator> simplifier(
+      icu::Transliterator::createInstance("Hant-Hans", UTRANS_FORWARD, status));
+  if (U_FAILURE(status)) throw Error("cannot load ICU's Chinese conversion: {}", u_errorName(status));
+  std::map<std::string, std::string> forms;
+  for (UChar32 character = 0x4E00; character <= 0x9FFF; ++character) {
+    const icu::UnicodeString traditional(character);
+    icu::UnicodeString simplified = traditional;
+    simplifier->transliterate(simplified);
+    std::string key;
+    if (simplified != traditional) simplified.toUTF8String(forms[traditional.toUTF8String(key)]);
+  }
+  return forms;
+}
+
+void build_vocabulary(const VocabularySettings& settings, std::span<const std::string_view> texts,
+                      ModelSpec& spec) {
+  const ChineseUnit unit = spec.reading.chinese_unit;
+  WordCounts counts(unit);
+  for (const std::string_view text : texts) counts.add(text);
+  std::vector<std::string> words = counts.commonest(settings.min_count, settings.size, false);
+  for (const std::string& source : settings.vectors) {
+    if (names_a_model(source)) add_words_of(*load_model(source), unit, words);
+  }
+  // Traditional characters get no ids of their own, so that what is learnt in one script holds in both.
+  const auto forms = spec.knows(Language::chinese) && unit == ChineseUnit::characters
+                         ? simplified_forms()
+                         : std::map<std::string, std::string>();
+  const int most = spec.vocabulary.size() + settings.size;
+  for (const std::string& word : words) {
+    if (spec.vocabulary.size() < most) spec.vocabulary.add(forms.contains(word) ? forms.at(word) : word);
+  }
+  spec.reading.simplified.clear();
+  for (const auto& [traditional, simplified] : forms) {
+    if (spec.vocabulary.find(simplified) != Vocabulary::kUnknown)
+      spec.reading.simplified.append(traditional).append("=") += simplified;
+  }
+}
+
+std::string read_foreign_words(const Path& path) {
+  WordSplitter splitter;
+  std::string words = " ";
+  for (const Record& line : read_corpus(path, {.format = "lines"})) {
+    if (line.turns.front().text.starts_with('#')) continue;
+    for (const std::string_view word : splitter.split(line.turns.front().text)) words.append(word) += ' ';
+  }
+  return words;
 }
 
 }  // namespace
 
 Start start_classifier(Recipe& recipe, ModelSpec spec, std::span<const std::string_view> texts) {
+  const bool repairs_spelling = recipe.vocabulary.flag("repair_spelling", false);
+  const std::string foreign_words = recipe.vocabulary.text("foreign_words");
   const VocabularySettings settings(recipe.vocabulary, 50'000, texts.size() < kFewTexts ? 1 : 2,
                                     ChineseUnit::characters);
   if (const std::string& folder = recipe.task.text("pretrained"); !folder.empty()) {
@@ -40,17 +98,13 @@ Start start_classifier(Recipe& recipe, ModelSpec spec, std::span<const std::stri
     return {make_model(std::move(pretrained.spec)), std::move(pretrained.weights)};
   }
 
-  spec.chinese_unit = settings.chinese_unit;
+  spec.reading.chinese_unit = settings.chinese_unit;
   const std::string& origin = recipe.task.text("start_from");
   const std::shared_ptr<const LoadedModel> trained = origin.empty() ? nullptr : load_model(origin);
   if (trained) inherit(*trained, spec);
-  WordCounts counts(spec.chinese_unit);
-  for (const std::string_view text : texts) counts.add(text);
-  if (spec.subwords.empty()) {
-    for (const std::string& word : counts.commonest(settings.min_count, settings.size, false))
-      spec.vocabulary.add(word);
-  }
-  if (names_a_model(settings.vectors)) add_words_of(*load_model(settings.vectors), settings.size, spec);
+  spec.reading.repairs_spelling = repairs_spelling || spec.reading.repairs_spelling;
+  if (!foreign_words.empty()) spec.reading.foreign_words = read_foreign_words(foreign_words);
+  if (spec.subwords.empty()) build_vocabulary(settings, texts, spec);
 
   Start start{make_model(std::move(spec))};
   start.weights = nn::initial_weights(start.model->parameters(), recipe.seed);

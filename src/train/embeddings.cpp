@@ -27,6 +27,7 @@ std::vector<float> vectors_of_model(const LoadedModel& other, const Vocabulary& 
   std::vector<float> vectors(static_cast<std::size_t>(words.size()) * width);
   std::vector<float> row(width);
   for (int word = Vocabulary::kFirstWord; word < words.size(); ++word) {
+    if (!other.spec().knows(detect_language(words.spelling(word)))) continue;
     std::vector<int> pieces;
     tokenizer->encode(words.spelling(word), pieces);
     for (const int piece : pieces) {
@@ -70,9 +71,10 @@ std::optional<int> find_parameter(const nn::Parameters& parameters, std::string_
   return std::nullopt;
 }
 
-void start_embeddings(const std::string& vectors, std::span<const std::string_view> texts, std::uint64_t seed,
-                      Start& start) {
-  if (vectors.empty()) return;
+namespace {
+
+void start_from_vectors(const std::string& vectors, std::span<const std::string_view> texts,
+                        std::uint64_t seed, Start& start) {
   const Vocabulary& words = start.model->spec().vocabulary;
   const int index = embedding_of(start.model->parameters());
   const int wanted = start.model->parameters()[index].cols;
@@ -92,6 +94,14 @@ void start_embeddings(const std::string& vectors, std::span<const std::string_vi
     std::transform(vector.begin(), vector.end(), &start.weights[index][word * wanted],
                    [&](float value) { return value * scale; });
   }
+}
+
+}  // namespace
+
+void start_embeddings(std::span<const std::string> sources, std::span<const std::string_view> texts,
+                      std::uint64_t seed, Start& start) {
+  for (auto source = sources.rbegin(); source != sources.rend(); ++source)
+    start_from_vectors(*source, texts, seed, start);
 }
 
 void start_from_model(const LoadedModel& trained, Start& start) {

@@ -78,7 +78,7 @@ std::vector<std::vector<int>> draw_seeds(const TokenStore& texts, const LabelLis
 
 // The words of a file of vectors mean something even where the data lacks them.
 void adopt_vector_file(const VocabularySettings& settings, ModelSpec& spec) {
-  const WordVectors file = read_word_vectors(settings.vectors);
+  const WordVectors file = read_word_vectors(settings.vectors.front());
   spec.options.fill({{"embedding", std::to_string(file.dimension)}});
   for (int word = Vocabulary::kFirstWord;
        word < file.vocabulary.size() && spec.vocabulary.size() < settings.size; ++word) {
@@ -97,7 +97,7 @@ void scale_to_unit_length(std::span<float> vectors, std::size_t dimension) {
 }
 
 Start start_wmd(const Recipe& recipe, ModelSpec spec, const TokenStore& texts, const LabelledTexts& examples,
-                const std::string& vectors) {
+                std::vector<std::string> vectors) {
   const int wanted = spec.options.integer("seeds", kWmdSeeds, 1, kMaxWmdSeeds);
   std::vector<float> words;
   std::vector<float> lengths;
@@ -110,7 +110,8 @@ Start start_wmd(const Recipe& recipe, ModelSpec spec, const TokenStore& texts, c
   Start start = with_initial_weights(std::move(spec), recipe.seed);
   values_of(start, "seed_words") = std::move(words);
   values_of(start, "seed_lengths") = std::move(lengths);
-  start_embeddings(vectors.empty() ? "glove" : vectors, examples.texts, recipe.seed, start);
+  if (vectors.empty()) vectors = {"glove"};
+  start_embeddings(vectors, examples.texts, recipe.seed, start);
   std::vector<float>& table = values_of(start, "embedding");
   scale_to_unit_length(table, table.size() / start.model->spec().vocabulary.size());
   return start;
@@ -126,17 +127,17 @@ Start start_features(Recipe& recipe, ModelSpec spec, const LabelledTexts& exampl
   const bool wmd = spec.architecture == "wmd";
   const VocabularySettings settings(recipe.vocabulary, 50'000,
                                     wmd && examples.texts.size() >= kFewTexts ? 2 : 1, ChineseUnit::words);
-  spec.chinese_unit = settings.chinese_unit;
-  WordCounts counts(spec.chinese_unit);
+  spec.reading.chinese_unit = settings.chinese_unit;
+  WordCounts counts(spec.reading.chinese_unit);
   for (const std::string_view text : examples.texts) counts.add(text);
   for (const std::string& word : counts.commonest(settings.min_count, settings.size, false)) {
     if (is_word(word)) spec.vocabulary.add(word);
   }
-  const bool vector_file =
-      !settings.vectors.empty() && settings.vectors != "glove" && !names_a_model(settings.vectors);
+  const bool vector_file = !settings.vectors.empty() && settings.vectors.front() != "glove" &&
+                           !names_a_model(settings.vectors.front());
   if (wmd && vector_file) adopt_vector_file(settings, spec);
 
-  WordTokenizer tokenizer(spec.vocabulary, spec.chinese_unit);
+  WordTokenizer tokenizer(spec.vocabulary, spec.reading);
   TokenStore texts;
   for (const std::string_view text : examples.texts) texts.add(tokenizer, text, FeatureClassifier::kWindow);
   return wmd ? start_wmd(recipe, std::move(spec), texts, examples, settings.vectors)

@@ -30,7 +30,7 @@ struct Examples {
 // The generic words, the commonest first, and then each emotion's lexicon.
 void build_vocabulary(std::span<const Pair> pairs, const VocabularySettings& settings, int lexicon_size,
                       ModelSpec& spec) {
-  WordCounts counts(spec.chinese_unit);
+  WordCounts counts(spec.reading.chinese_unit);
   for (const Pair& pair : pairs) {
     counts.add(pair.post);
     counts.add(pair.reply);
@@ -38,7 +38,7 @@ void build_vocabulary(std::span<const Pair> pairs, const VocabularySettings& set
   Vocabulary all;
   for (const std::string& word : counts.commonest(settings.min_count, settings.size, true)) all.add(word);
 
-  WordTokenizer tokenizer(all, spec.chinese_unit);
+  WordTokenizer tokenizer(all, spec.reading);
   TokenStore replies;
   for (const Pair& pair : pairs) replies.add(tokenizer, pair.reply, std::numeric_limits<int>::max());
   std::vector<LexiconSample> samples;
@@ -71,8 +71,8 @@ class GenerationTask final : public Task {
     for (const Source& source : sources) dialogues += source.records.train.size();
     const VocabularySettings settings(recipe.vocabulary, 8000, dialogues < kFewPairs ? 1 : 2,
                                       ChineseUnit::words);
-    spec.chinese_unit = settings.chinese_unit;
-    PairMaker maker(recipe.task, sources, spec.chinese_unit);
+    spec.reading.chinese_unit = settings.chinese_unit;
+    PairMaker maker(recipe.task, sources, spec.reading.chinese_unit);
     recipe.task.reject_unknown();
     spec.labels = maker.emotions();
 

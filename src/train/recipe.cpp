@@ -98,7 +98,12 @@ SourceRecipe read_source(Options& options, const RecipeRequest& request) {
   source.second_speaker_only = options.choice("replies", {"all", "second_speaker"}) != "all";
   source.limit = options.integer("limit", 0, 0, kMany);
   source.repeat = options.integer("repeat", 1, 1, 1000);
+  source.teacher = options.text("teacher");
   source.augment = options.number("augment", 0, 0, 1000);
+  if (source.augment > 0 && source.teacher.empty())
+    throw Error("data.augment needs a data.teacher to label the new texts");
+  source.letter_frames = path("letter_frames");
+  source.letters = source.letter_frames.empty() ? 0 : options.number("letters", 1, 0, 1000);
   source.credit = options.text("credit", source.path.filename().string());
   options.reject_unknown();
   return source;
@@ -157,7 +162,9 @@ Recipe load_recipe(const RecipeRequest& request) {
   top.reject_unknown();
   card.reject_unknown();
   read_training(sections.table("training"), recipe);
-  if (recipe.task.has("labels")) recipe.task.set("labels", beside(request.file, recipe.task.text("labels")));
+  for (Options* options : {&recipe.task, &recipe.vocabulary}) {
+    for (const auto& [name, value] : options->values()) options->set(name, beside(request.file, value));
+  }
   if (request.sources.empty()) {
     for (Options& entry : sections.data) recipe.sources.push_back(read_source(entry, request));
   }

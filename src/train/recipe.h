@@ -25,7 +25,10 @@ struct SourceRecipe {
   bool second_speaker_only = false;
   int limit = 0;
   int repeat = 1;
+  std::string teacher;
   double augment = 0;
+  Path letter_frames;
+  double letters = 0;
   std::string credit;
 };
 

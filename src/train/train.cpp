@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/resources.h"
+#include "engine/classifier.h"
 #include "eval/plots.h"
 #include "models/model_file.h"
 #include "train/loop.h"
@@ -12,18 +12,16 @@ namespace mien {
 namespace {
 
 // With no architecture named, dialogues make a reply model and labelled texts a classifier. That one starts
-// from the shipped classifier of its language, which gets far more out of a small file than random weights
+// from the shipped classifier, which gets far more out of a small file than random weights
 // do.
 std::string choose_architecture(Recipe& recipe, const std::vector<Source>& sources) {
   if (std::string named = recipe.model.take("architecture"); !named.empty()) return named;
   if (recipe.task.has("pretrained")) return "bert";
   if (!recipe.task.has("start_from") && has_dialogues(sources)) return "desg";
   const std::vector<Language> languages = training_languages(sources);
-  const std::string shipped =
-      languages.empty() ? "" : fmt::format("classifier-{}", language_code(languages.front()));
-  const std::vector<std::string> models = resource_names("models", ".safetensors");
-  if (recipe.model.values().empty() && std::count(models.begin(), models.end(), shipped) > 0) {
-    recipe.task.text("start_from", shipped);
+  if (recipe.model.values().empty() && !recipe.task.has("start_from") && !languages.empty()) {
+    const std::string shipped = ClassifierOptions().model;
+    if (load_model(shipped)->spec().knows(languages.front())) recipe.task.set("start_from", shipped);
   }
   return "cnn_lstm";
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "corpus/input/input.h"
 #include "text/unicode.h"
 
 namespace mien {
@@ -41,8 +42,10 @@ std::vector<std::string> WordCounts::commonest(int min_count, int most, bool spe
 VocabularySettings::VocabularySettings(Options& options, int default_size, int default_min_count,
                                        ChineseUnit default_unit)
     : size(options.integer("size", default_size, 1, 2'000'000)),
-      min_count(options.integer("min_count", default_min_count, 1, 1'000'000)),
-      vectors(options.text("vectors")) {
+      min_count(options.integer("min_count", default_min_count, 1, 1'000'000)) {
+  for (const std::string_view source : split_at(options.text("vectors"), ",")) {
+    if (!source.empty()) vectors.emplace_back(trimmed(source));
+  }
   options.text("chinese", default_unit == ChineseUnit::words ? "words" : "characters");
   const bool words = options.choice("chinese", {"words", "characters"}) == "words";
   chinese_unit = words ? ChineseUnit::words : ChineseUnit::characters;

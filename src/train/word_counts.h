@@ -38,7 +38,7 @@ struct VocabularySettings {
   int size;
   int min_count;
   ChineseUnit chinese_unit;
-  std::string vectors;
+  std::vector<std::string> vectors;
 };
 
 }  // namespace mien
