@@ -250,10 +250,10 @@ void add_output_options(Command command, EvalCommand& state) {
 void add_eval(Command program) {
   Command command = program.subcommand(
       "eval", "Measure and compare classifiers or reply models, or other systems' outputs",
-      {"mien eval --data test.csv --model classifier-en",
+      {"mien eval --data test.csv --model classifier",
        "mien eval --data test.csv --model my.safetensors --outputs bert.txt --html report.html",
        "mien eval --data test.csv --exclude train.csv --model my.safetensors --json",
-       "mien eval --data events.csv --model classifier-en --labels ekman --ignore neutral",
+       "mien eval --data events.csv --model classifier --labels ekman --ignore neutral",
        "mien eval --data dialogues.jsonl --model reply-en --judge judge.safetensors --vectors glove.txt",
        "mien eval --data dialogues.jsonl --model reply-en --rating-sheet sheet.xlsx --rating-key key.csv",
        "mien eval --ratings ann.xlsx --ratings bo.csv --rating-key key.csv"});

@@ -88,7 +88,7 @@ def test_scores_give_thresholds_correlation_and_calibration(mien):
 
 def test_a_model_is_measured_in_the_datas_labels(mien):
     write_rows(mien.folder / "data.csv", [("text", "label"), *OBVIOUS, ("Hm.", "blurgh"), ("Later.", "")])
-    [result] = mien.json("eval", "--data", "data.csv", "--model", "classifier-en")
+    [result] = mien.json("eval", "--data", "data.csv", "--model", "classifier")
     assert (result["rows"], result["left_out"], result["accuracy"]) == (5, {"without a label": 1}, 0.8)
     assert any(note.endswith("misses them: blurgh.") for note in result["notes"])
 
@@ -96,11 +96,11 @@ def test_a_model_is_measured_in_the_datas_labels(mien):
 def test_a_label_set_maps_both_sides_and_neutral_can_be_ignored(mien):
     rows = [("Thank you so much!", "gratitude"), ("It is a table.", "annoyance"), ("It is a chair.", "none")]
     write_rows(mien.folder / "data.csv", [("text", "label"), *rows])
-    call = ["eval", "--data", "data.csv", "--model", "classifier-en", "--labels", "ekman"]
+    call = ["eval", "--data", "data.csv", "--model", "classifier", "--labels", "ekman"]
     [result] = mien.json(*call, "--ignore", "Neutral", "--save-rows", "rows.csv")
     assert result["left_out"] == {"with only ignored labels": 1}
     saved = list(csv.reader((mien.folder / "rows.csv").read_text("utf-8-sig").splitlines()))
-    assert saved[:2] == [["text", "truth", "classifier-en"], ["Thank you so much!", "joy", "joy"]]
+    assert saved[:2] == [["text", "truth", "classifier"], ["Thank you so much!", "joy", "joy"]]
     assert saved[2][1] == "anger" and saved[2][2] in set(result["per_label"]) - {"neutral"}
     assert "no such label" in mien.error(*call, "--ignore", "nuetral", status=2)
 
@@ -190,4 +190,4 @@ def test_no_input_is_overwritten(mien):
     write_case(mien.folder, ["joy"], ["joy"])
     mien.error(*COMPARE, "--html", "./system.txt", status=2)
     assert (mien.folder / "system.txt").read_text() == "joy\n"
-    assert "--judge has no use" in mien.error(*COMPARE, "--judge", "classifier-en", status=2)
+    assert "--judge has no use" in mien.error(*COMPARE, "--judge", "classifier", status=2)

@@ -78,10 +78,10 @@ def test_emotion_measures(mien):
     glad, sad = "I am so happy, this is wonderful!", "I am so sad and I feel like crying."
     call = write_case(mien.folder, [glad, sad, sad], ["joy", "sadness", "sadness"], a=[glad, glad, sad])
     (mien.folder / "words.csv").write_text("label,word\nhappy,Wonderful\nsad,like crying\nsad,won\n")
-    [result] = mien.json(*call, "--judge", "classifier-en", "--lexicon", "words.csv")
+    [result] = mien.json(*call, "--judge", "classifier", "--lexicon", "words.csv")
     assert (result["emotion_a"], result["emotion_w"]) == pytest.approx((2 / 3, 2 / 3))
     assert result["judge_accuracy"] == 1
-    [result] = mien.json(*call, "--judge", "classifier-en", "--lexicon", "words.csv", "--emotion", "sad")
+    [result] = mien.json(*call, "--judge", "classifier", "--lexicon", "words.csv", "--emotion", "sad")
     assert (result["emotion_a"], result["emotion_w"]) == pytest.approx((1 / 3, 1 / 3))
 
 
@@ -100,7 +100,7 @@ def test_a_reply_model_scores_as_its_saved_replies_do(mien):
     [saved] = mien.json(*call, "--outputs", "rows.xlsx", "--outputs-column", "reply-en")
     assert "perplexity" not in saved
     assert all(saved[key] == model[key] for key in ["bleu_1", "distinct_1", "length"])
-    assert "separate runs" in mien.error(*call, "--model", "classifier-en", status=2)
+    assert "separate runs" in mien.error(*call, "--model", "classifier", status=2)
 
 
 def test_labelled_dialogues_need_a_task(mien):
