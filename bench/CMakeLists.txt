@@ -8,3 +8,5 @@ endforeach()
 
 find_library(LEMON_LIBRARY lemon REQUIRED)
 target_link_libraries(bench_wmd PRIVATE ${LEMON_LIBRARY})
+
+add_subdirectory(speed)

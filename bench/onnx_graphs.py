@@ -1,0 +1,280 @@
+"""Writes Mien's models as ONNX graphs with the same weights, in the forms that ONNX Runtime runs fastest."""
+
+import json
+import logging
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when the library loads
+
+import numpy as np
+import onnx
+import onnxruntime
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from safetensors import safe_open
+
+Array = NDArray[Any]
+Shape = list[int | str]
+NEVER = -1e4  # a logit whose probability is zero
+RUNTIME = f"ONNX Runtime {onnxruntime.__version__}"
+
+
+def runtime_library() -> Path:
+    return next((Path(onnxruntime.__file__).parent / "capi").glob("libonnxruntime.so*"))
+
+
+class Model:
+    """A Mien model file, with its weights as floats."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        file: Any = safe_open(path, "numpy")
+        self.spec: dict[str, Any] = json.loads(file.metadata()["mien.model"])
+        self.options: dict[str, str] = self.spec["options"]
+        self._tensors: dict[str, Array] = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+
+    def __getitem__(self, name: str) -> Array:
+        scales = self._tensors.get(f"{name}.scale")
+        return self._tensors[name] if scales is None else self._tensors[name] * scales[:, None]
+
+    def require(self, architecture: str, **options: str) -> None:
+        if self.spec["architecture"] != architecture or not options.items() <= self.options.items():
+            raise SystemExit(f"{self.path}: the ONNX graph is written for {architecture} with {options}")
+
+    def table_with_zeros(self) -> Array:
+        """The embeddings, and after them a row of zeros."""
+        return np.pad(self["embedding"], ((0, 1), (0, 0)))
+
+
+class Graph:
+    def __init__(self) -> None:
+        self._graph = helper.make_graph([], "mien", [], [])
+
+    def input(self, name: str, shape: Shape, kind: int = TensorProto.FLOAT) -> str:
+        self._graph.input.append(helper.make_tensor_value_info(name, kind, shape))
+        return name
+
+    def output(self, name: str, value: str, shape: Shape, kind: int = TensorProto.FLOAT) -> None:
+        for node in self._graph.node:
+            for names in (node.input, node.output):
+                names[:] = [name if old == value else old for old in names]
+        self._graph.output.append(helper.make_tensor_value_info(name, kind, shape))
+
+    def node(
+        self, operator: str, count: int, *inputs: str | Array | list[int], **attributes: Any
+    ) -> list[str]:
+        """Adds a node with `count` outputs. An input that is not a name becomes a constant."""
+        name = f"{operator}{len(self._graph.node)}"
+        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
+        outputs = [f"{name}.{index}" for index in range(count)]
+        self._graph.node.append(helper.make_node(operator, names, outputs, name, **attributes))
+        return outputs
+
+    def __call__(self, operator: str, *inputs: str | Array | list[int], **attributes: Any) -> str:
+        return self.node(operator, 1, *inputs, **attributes)[0]
+
+    def linear(self, x: str, model: Model, layer: str) -> str:
+        return self("Add", self("MatMul", x, model[f"{layer}.weight"].T), model[f"{layer}.bias"][0])
+
+    def lstm(self, steps: str, model: Model, layers: Sequence[str]) -> list[str]:
+        """Each step's output and the last ones, with a direction for each of `layers`."""
+        width = model[f"{layers[0]}.hidden"].shape[1]
+        order = np.arange(4 * width).reshape(4, width)[[0, 3, 1, 2]].ravel()  # ONNX's: input, output, forget
+        inputs, hidden = (
+            np.stack([model[f"{at}.{part}"][order] for at in layers]) for part in ("input", "hidden")
+        )
+        bias = np.stack([np.pad(model[f"{at}.bias"][0, order], (0, 4 * width)) for at in layers])
+        direction = "forward" if len(layers) == 1 else "bidirectional"
+        return self.node("LSTM", 2, steps, inputs, hidden, bias, hidden_size=width, direction=direction)
+
+    def save(self, path: Path, int8: Sequence[str] = ()) -> Path:
+        """`int8` names the operators to quantise, with ONNX Runtime's own tool."""
+        onnx.save(
+            helper.make_model(self._graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8), path
+        )
+        if int8:
+            logging.disable(logging.WARNING)  # it advises shape inference, which it then does itself
+            quantize_dynamic(path, path, list(int8), weight_type=QuantType.QInt8)
+        return path
+
+    def _constant(self, value: Array | list[int]) -> str:
+        name = f"constant{len(self._graph.initializer)}"
+        self._graph.initializer.append(numpy_helper.from_array(np.ascontiguousarray(value), name))
+        return name
+
+
+def classifier_graph(model: Model, convolution: str) -> Graph:
+    """src/models/convolutional.cpp. "Conv" is what an exporter writes. "MatMul" takes the ids under the
+    filter at each token ready-made, which spares it every transposition."""
+    model.require("cnn_lstm")
+    width, pool, filters = (int(model.options[name]) for name in ("width", "pool", "filters"))
+    taps = model["convolution.weight"].reshape(width, filters, -1)
+    bias = model["convolution.bias"][0]
+    graph = Graph()
+    if convolution == "Conv":
+        words = graph("Gather", model["embedding"], graph.input("ids", [1, "tokens"], TensorProto.INT64))
+        channels = graph("Transpose", words, perm=[0, 2, 1])
+        convolved = graph(
+            "Conv", channels, taps.transpose(1, 2, 0), bias, pads=[width // 2, (width - 1) // 2]
+        )
+        pooled = graph(
+            "MaxPool", graph("Relu", convolved), kernel_shape=[pool], strides=[pool], pads=[0, pool - 1]
+        )
+        steps = graph("Transpose", pooled, perm=[2, 0, 1])
+    else:
+        ids = graph.input("ids", ["steps", pool, width], TensorProto.INT64)
+        windows = graph("Reshape", graph("Gather", model.table_with_zeros(), ids), [0, 0, -1])
+        convolved = graph("MatMul", windows, taps.transpose(0, 2, 1).reshape(-1, filters))
+        steps = graph("Relu", graph("Add", graph("ReduceMax", convolved, axes=[1]), bias))
+    features = graph.lstm(steps, model, ["lstm"])[1]
+    if model.options["max_over_time"] == "true":
+        features = graph("Concat", features, graph("ReduceMax", steps, axes=[0]), axis=2)
+    scores = graph(
+        "Sigmoid" if model.spec["multi_label"] else "Softmax", graph.linear(features, model, "output")
+    )
+    graph.output("scores", scores, [1, 1, len(model.spec["labels"])])
+    return graph
+
+
+def write_classifiers(model: Model, folder: Path) -> list[Path]:
+    """bench_speed tells the two forms apart by the first word of the file's name."""
+    return [
+        classifier_graph(model, "Conv").save(folder / "Conv, float.onnx"),
+        classifier_graph(model, "MatMul").save(folder / "MatMul, float.onnx"),
+        classifier_graph(model, "MatMul").save(folder / "MatMul, int8.onnx", ["MatMul", "LSTM"]),
+        classifier_graph(model, "MatMul").save(folder / "MatMul, int8 with a float LSTM.onnx", ["MatMul"]),
+    ]
+
+
+def encoding_shapes(model: Model) -> dict[str, tuple[Shape, int]]:
+    """What the encoder hands to every step."""
+    words, embedding = model["embedding"].shape
+    post = 2 * int(model.options["encoder"])
+    return {
+        "summary": ([1, embedding], TensorProto.FLOAT),
+        "post_keys": ([post, "tokens"], TensorProto.FLOAT),
+        "post_values": (["tokens", post], TensorProto.FLOAT),
+        "lexicon_keys": ([embedding, "entries"], TensorProto.FLOAT),
+        "lexicon": (["entries", embedding], TensorProto.FLOAT),
+        "head_bias": ([1, embedding], TensorProto.FLOAT),
+        "gate_bias": ([1, 2], TensorProto.FLOAT),
+        "word_bias": ([1, words + 1], TensorProto.FLOAT),
+        "first_word": ([1], TensorProto.INT64),
+        "end_word": ([1], TensorProto.INT64),
+    }
+
+
+def encoder_graph(model: Model) -> Graph:
+    """Desg::encode(), and whatever in a step depends only on the emotion. An emotion without a lexicon gets
+    the table's row of zeros as its one word, and a shut gate."""
+    table = model.table_with_zeros()
+    bounds = np.array(model.spec["lexicon_bounds"])
+    empty = bounds[:-1] == bounds[1:]
+    firsts, ends = np.where(empty, len(table) - 1, bounds[:-1]), np.where(empty, len(table), bounds[1:])
+    ids = np.arange(len(table))
+    generic = ((ids < firsts[:, None]) | (ids >= ends[:, None])) & (ids < len(table) - 1)
+    feelings = model["head.emotion"]
+
+    def bias_by_emotion(layer: str) -> Array:
+        bias: Array = feelings @ model[f"{layer}.weight"][:, -feelings.shape[1] :].T + model[f"{layer}.bias"]
+        return bias
+
+    graph = Graph()
+    post = graph.input("post", ["tokens", 1], TensorProto.INT64)
+    emotion = graph.input("emotion", [1], TensorProto.INT64)
+    steps, last = graph.lstm(graph("Gather", table, post), model, ["encoder", "encoder.reverse"])
+    steps, last = graph("Flatten", steps, axis=1), graph("Flatten", last, axis=0)
+    first_word, end_word = graph("Gather", firsts, emotion), graph("Gather", ends, emotion)
+    lexicon = graph("Slice", table, first_word, end_word)
+    gate_bias = np.pad(np.where(empty[:, None], NEVER, bias_by_emotion("head.gate")), ((0, 0), (1, 0)))
+    word_bias = np.where(generic, np.pad(model["head.words.bias"], ((0, 0), (0, 1))), NEVER)
+    encoding = {
+        "summary": graph("Add", graph.linear(last, model, "dictionary.post"), model["dictionary.state.bias"]),
+        "post_keys": graph("Transpose", steps),
+        "post_values": steps,
+        "lexicon_keys": graph("Transpose", lexicon),
+        "lexicon": lexicon,
+        "head_bias": graph("Gather", bias_by_emotion("head.projection"), emotion),
+        "gate_bias": graph("Gather", gate_bias, emotion),
+        "word_bias": graph("Gather", word_bias, emotion),
+        "first_word": first_word,
+        "end_word": end_word,
+    }
+    graph.output(
+        "hidden", graph("Tanh", graph.linear(last, model, "bridge")), [1, int(model.options["hidden"])]
+    )
+    graph.output("feeling", graph("Gather", model["regulator.start"], emotion), [1, feelings.shape[1]])
+    for name, (shape, kind) in encoding_shapes(model).items():
+        graph.output(name, encoding[name], shape, kind)
+    return graph
+
+
+def step_graph(model: Model) -> Graph:
+    """Desg::step() and Desg::head() on all live rows: each one's best word and its log-probability."""
+    width, feeling_width = int(model.options["hidden"]), int(model.options["emotion"])
+    table = model.table_with_zeros()
+    graph = Graph()
+    for name, (shape, kind) in encoding_shapes(model).items():
+        graph.input(name, shape, kind)
+    hidden, cell = graph.input("hidden", ["rows", width]), graph.input("cell", ["rows", width])
+    feeling = graph.input("feeling", ["rows", feeling_width])
+    word = graph("Gather", table, graph.input("previous", ["rows"], TensorProto.INT64))
+
+    def attend(query: str, keys: str, values: str) -> str:
+        return graph("MatMul", graph("Softmax", graph("MatMul", query, keys)), values)
+
+    query = graph("Add", graph("MatMul", hidden, model["dictionary.state.weight"].T), "summary")
+    inputs = graph("Concat", word, attend(query, "lexicon_keys", "lexicon"), hidden, axis=1)
+    read = graph("Mul", graph("Sigmoid", graph.linear(inputs, model, "regulator.read")), feeling)
+    gates = graph.node(
+        "Split", 4, graph.linear(graph("Concat", inputs, read, axis=1), model, "decoder"), axis=1
+    )
+    written = graph("Mul", graph("Sigmoid", gates[0]), graph("Tanh", gates[2]))
+    cell = graph("Add", graph("Mul", graph("Sigmoid", gates[1]), cell), written)
+    hidden = graph("Mul", graph("Sigmoid", gates[3]), graph("Tanh", cell))
+    feeling = graph("Mul", graph("Sigmoid", graph.linear(hidden, model, "regulator.write")), feeling)
+
+    attended = attend(graph.linear(hidden, model, "attention"), "post_keys", "post_values")
+    features = graph("Concat", hidden, attended, axis=1)
+    projection = model["head.projection.weight"][:, :-feeling_width].T
+    logits = graph("MatMul", graph("Add", graph("MatMul", features, projection), "head_bias"), table.T)
+    own_bias = graph("Slice", np.pad(model["head.words.bias"][0], (0, 1)), "first_word", "end_word")
+    own = graph("Add", graph("Slice", logits, "first_word", "end_word", [1]), own_bias)
+    generic_best, generic_word = best_of(graph, graph("Add", logits, "word_bias"))
+    own_best, own_word = best_of(graph, own)
+    gate = np.pad(model["head.gate.weight"][:, :-feeling_width].T, ((0, 0), (1, 0)))
+    shares = graph("LogSoftmax", graph("Add", graph("MatMul", features, gate), "gate_bias"))
+    best, side = graph.node(
+        "TopK", 2, graph("Add", graph("Concat", generic_best, own_best, axis=1), shares), [1]
+    )
+    words = graph("Concat", generic_word, graph("Add", own_word, "first_word"), axis=1)
+
+    graph.output("word", graph("GatherElements", words, side, axis=1), ["rows", 1], TensorProto.INT64)
+    graph.output("log_probability", best, ["rows", 1])
+    graph.output("new_hidden", hidden, ["rows", width])
+    graph.output("new_cell", cell, ["rows", width])
+    graph.output("new_feeling", feeling, ["rows", feeling_width])
+    return graph
+
+
+def best_of(graph: Graph, logits: str) -> list[str]:
+    """Each row's highest log-probability, and where it is."""
+    return graph.node("TopK", 2, graph("LogSoftmax", logits), [1])
+
+
+def write_replier(model: Model, folder: Path) -> list[Path]:
+    model.require(
+        "desg",
+        dictionary_score="product",
+        post_attention="true",
+        tied_embeddings="true",
+        emotion_in_head="true",
+    )
+    return [
+        encoder_graph(model).save(folder / "encoder.onnx", ["MatMul", "LSTM"]),
+        step_graph(model).save(folder / "step.onnx", ["MatMul"]),
+    ]

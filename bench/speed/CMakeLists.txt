@@ -1,0 +1,28 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(bench_speed ${sources})
+target_link_libraries(bench_speed PRIVATE mien_commands ${CMAKE_DL_LIBS})
+
+# fastText is optional. Its sources come first, with the flags of its own setup.py: a distribution's library
+# is built for any processor, and is slower.
+set(MIEN_FASTTEXT_SOURCE "" CACHE PATH "An unpacked fastText release to measure against")
+if(MIEN_FASTTEXT_SOURCE)
+  file(GLOB fasttext_sources ${MIEN_FASTTEXT_SOURCE}/src/*.cc)
+  list(FILTER fasttext_sources EXCLUDE REGEX "/(main|autotune)\\.cc$")
+  add_library(fasttext_native STATIC ${fasttext_sources})
+  target_include_directories(fasttext_native SYSTEM INTERFACE ${MIEN_FASTTEXT_SOURCE}/src)
+  target_compile_options(fasttext_native PRIVATE -O3 -funroll-loops -march=native -w)
+  set_target_properties(fasttext_native PROPERTIES CXX_STANDARD 17 EXPORT_COMPILE_COMMANDS OFF)
+  target_link_libraries(bench_speed PRIVATE fasttext_native Threads::Threads)
+  get_filename_component(release ${MIEN_FASTTEXT_SOURCE} NAME)
+  set(fasttext_build "${release} built for this processor")
+else()
+  pkg_check_modules(fasttext QUIET IMPORTED_TARGET fasttext)
+  if(NOT fasttext_FOUND)
+    return()
+  endif()
+  target_include_directories(bench_speed SYSTEM PRIVATE ${fasttext_INCLUDEDIR}/fasttext)
+  target_link_libraries(bench_speed PRIVATE PkgConfig::fasttext)
+  set(fasttext_build "the system library, which is slower than a build for this processor")
+endif()
+set_source_files_properties(fasttext_peer.cpp PROPERTIES
+  COMPILE_DEFINITIONS "MIEN_FASTTEXT=\"${fasttext_build}\"")

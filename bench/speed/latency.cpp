@@ -1,0 +1,60 @@
+// The loop of `mien chat`, timed by the clock from a line to the clip with its first sample and frame.
+#include <chrono>
+
+#include "engine/performer.h"
+#include "job.h"
+#include "nn/cpu/kernels.h"
+
+namespace mien::bench {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+// People type seconds apart, and by then other work has pushed the weights out of the caches.
+void evict_caches() {
+  constexpr std::size_t kBytes = 96 << 20;
+  constexpr std::size_t kCacheLine = 64;
+  static std::vector<char> filler(kBytes);
+  volatile char* bytes = filler.data();
+  for (std::size_t offset = 0; offset < kBytes; offset += kCacheLine) bytes[offset] = 1;
+}
+
+}  // namespace
+
+JsonObject measure_latency(const Job& job) {
+  const Texts posts = read_texts(job.dialogues, job.limit, "test");
+  nn::force_vector_path(job.vector_paths.front());
+  const Clock::time_point opening = Clock::now();
+  Replier replier(job.models);
+  Performer performer({.classifier = job.models.classifier});
+  replier.warm_up();
+  const double ready = seconds_since(opening);
+
+  std::vector<std::string> lines;
+  std::vector<double> to_reply;
+  std::vector<double> to_clip;
+  for (const Turn& post : posts) {
+    lines.push_back(post.text);
+    evict_caches();
+    const Clock::time_point typed = Clock::now();
+    const Reply reply = replier.reply(post.text).front();
+    to_reply.push_back(seconds_since(typed));
+    std::string_view text = reply.text;
+    const std::string emotion = performer.chooser().has_action(reply.emotion) ? reply.emotion : "";
+    performer.next(text, emotion);
+    to_clip.push_back(seconds_since(typed));
+    while (!text.empty()) performer.next(text, emotion);
+    performer.rest();
+  }
+  return JsonObject()
+      .add("ready", ready)
+      .add("lines", lines)
+      .add("to_reply", to_reply)
+      .add("to_clip", to_clip);
+}
+
+}  // namespace mien::bench
