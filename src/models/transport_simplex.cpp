@@ -87,7 +87,7 @@ CostTable cost_table(std::span<const float> sources, const Bag& target, std::spa
   }
   const float largest = measure(sources, transposed.get(), dimension, width, distances.get());
   // A potential or reduced cost is an alternating sum along a path that meets each column once, so it fits.
-  const float scale = static_cast<float>(kClosed / (columns + 4)) / std::max(largest, 1e-20F);
+  const float scale = static_cast<float>(kClosed) / (columns + 4) / std::max(largest, 1e-20F);
   table.unit = 1.0 / scale;
   for (std::size_t row = 0; row < rows; ++row) {
     auto mean = hn::Zero(kFloats);

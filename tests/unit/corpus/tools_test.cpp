@@ -59,6 +59,7 @@ TEST(Splits, ParsesThePapersRatios) {
 
 TEST(Splits, KeepsARareLabelInEveryPartAndDependsOnlyOnTheSeed) {
   std::vector<Record> records;
+  records.reserve(103);
   for (int text = 0; text < 103; ++text)
     records.push_back(labelled(std::to_string(text), text < 3 ? "-1" : "1"));
   const Splits splits = split_records(records, {8, 1, 1}, 7);
@@ -75,6 +76,7 @@ TEST(Splits, KeepsARareLabelInEveryPartAndDependsOnlyOnTheSeed) {
 
 TEST(Splits, KeepsCopiesTogetherEvenUnderOtherLabels) {
   std::vector<Record> records;
+  records.reserve(60);
   for (int text = 0; text < 60; ++text)
     records.push_back(labelled(std::to_string(text % 20), text < 30 ? "a" : "b"));
   Splits splits = split_records(records, {1, 0, 1}, 1);

@@ -40,8 +40,8 @@ TEST(WordMover, MovesNormalisedBagsOfWords) {
 // Points on a line make many ties, which is where a simplex goes wrong.
 TEST(WordMover, IsExactOnALineWithEveryInstructionSet) {
   constexpr int kWords = 400;
-  std::vector<float> vectors;
-  for (int word = 0; word < kWords; ++word) vectors.push_back(word / 100.0F);
+  std::vector<float> vectors(kWords);
+  for (int word = 0; word < kWords; ++word) vectors[word] = word / 100.0F;
   std::mt19937 random(1);
   Texts texts;
   for (const int length : {1, 2, 3, 8, 8, 16, 17, 40, 300}) {
