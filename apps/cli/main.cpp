@@ -8,20 +8,12 @@ int main(int argc, char** argv) {
                       "mien reply \"My dog died yesterday.\""},
                      [argv](Command program) {
                        add_chat(program);
-
                        add_classify(program);
-
                        add_say(program);
-
                        add_reply(program);
-
                        add_data(program);
-
                        add_train(program, argv);
-
                        add_eval(program);
-
                        add_info(program);
-                       (void)program;
                      });
 }

@@ -34,8 +34,7 @@ class Convolutional final : public ClassifierModel {
   }
 
   nn::Tensor logits(nn::Backend& backend, const nn::TokenBatch& texts) const override {
-    const nn::Sequences convolved{backend.embed_convolve(table_, taps_, texts, dropout_), texts.lengths};
-    const nn::Sequences pooled = backend.pool(convolved, nn::Pool::max, pool_);
+    const nn::Sequences pooled = backend.embed_convolve(table_, taps_, texts, pool_, dropout_);
     nn::Tensor features;
     if (lstm_.hidden)
       features = nn::last_steps(backend, {backend.recur(pooled, lstm_, false), pooled.lengths});

@@ -84,10 +84,11 @@ class Backend {
   virtual Tensor embed(Parameter table, Integers ids) = 0;
   virtual Tensor linear(Tensor x, const Affine& layer) = 0;
   virtual Tensor matmul(Tensor a, Tensor b) = 0;
-  // Embedding, a convolution centred on each token with zeros beyond the text's ends, then ReLU.
-  // `taps.weight` is [width * filters, embedding], tap by tap. `dropout` applies to the embeddings.
-  virtual Tensor embed_convolve(Parameter table, const Affine& taps, const TokenBatch& tokens,
-                                float dropout) = 0;
+  // Embedding, a convolution centred on each token with zeros beyond the text's ends, ReLU, and the maximum
+  // of each `window` steps. `taps.weight` is [width * filters, embedding], tap by tap. `dropout` applies to
+  // the embeddings.
+  virtual Sequences embed_convolve(Parameter table, const Affine& taps, const TokenBatch& tokens, int window,
+                                   float dropout) = 0;
   // Pools each `window` steps, and the shorter rest, into one.
   virtual Sequences pool(const Sequences& x, Pool kind, int window) = 0;
   // The hidden state at each step, from a zero state at the start or, in `reverse`, at the end.

@@ -3,6 +3,7 @@
 #include <unicode/uchar.h>
 #include <unicode/uscript.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/error.h"
@@ -10,23 +11,32 @@
 
 namespace mien {
 
+namespace {
+
+bool is_ascii_letter(unsigned char byte) { return static_cast<unsigned>((byte | 0x20) - 'a') < 26; }
+
+}  // namespace
+
 std::optional<Language> detect_language(std::string_view text) {
   // A Han character says about as much as three letters.
   constexpr std::size_t kHanWeight = 3;
+  if (is_ascii(text))
+    return std::any_of(text.begin(), text.end(), is_ascii_letter) ? std::optional(Language::english)
+                                                                  : std::nullopt;
   std::size_t latin = 0;
   std::size_t han = 0;
   std::size_t kana_or_hangul = 0;
   std::size_t other = 0;
   for (std::size_t offset = 0; offset < text.size();) {
     if (const auto byte = static_cast<unsigned char>(text[offset]); byte < 0x80) {
-      latin += static_cast<unsigned>((byte | 0x20) - 'a') < 26;
+      latin += is_ascii_letter(byte);
       ++offset;
       continue;
     }
     const char32_t code_point = next_code_point(text, offset);
-    if (!u_isalpha(code_point)) continue;
+    if (!is_han(code_point) && !u_isalpha(code_point)) continue;
     UErrorCode status = U_ZERO_ERROR;
-    switch (uscript_getScript(code_point, &status)) {
+    switch (is_han(code_point) ? USCRIPT_HAN : uscript_getScript(code_point, &status)) {
       case USCRIPT_LATIN:
         ++latin;
         break;

@@ -3,7 +3,6 @@
 #include <unicode/bytestream.h>
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
-#include <unicode/utf8.h>
 
 #include <algorithm>
 
@@ -11,7 +10,14 @@
 
 namespace mien {
 
+bool is_ascii(std::string_view text) {
+  unsigned char bits = 0;
+  for (const char byte : text) bits |= byte;
+  return bits < 0x80;
+}
+
 std::size_t find_invalid_utf8(std::string_view text) {
+  if (is_ascii(text)) return std::string_view::npos;
   for (std::size_t offset = 0; offset < text.size();) {
     const std::size_t start = offset;
     UChar32 code_point = 0;
@@ -42,7 +48,7 @@ void append_normalised(std::string_view text, NormalForm form, std::string& out)
 }
 
 void append_folded(std::string_view text, std::string& out) {
-  if (std::all_of(text.begin(), text.end(), [](unsigned char byte) { return byte < 0x80; })) {
+  if (is_ascii(text)) {
     const std::size_t start = out.size();
     out.resize(start + text.size());
     std::transform(text.begin(), text.end(), out.begin() + start, [](char letter) {
@@ -72,21 +78,11 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(begin, end - begin);
 }
 
-char32_t next_code_point(std::string_view text, std::size_t& offset) {
-  UChar32 code_point = 0;
-  U8_NEXT_OR_FFFD(text.data(), offset, text.size(), code_point);
-  return code_point;
-}
-
 void append_code_point(char32_t code_point, std::string& out) {
   char bytes[U8_MAX_LENGTH];
   std::size_t length = 0;
   U8_APPEND_UNSAFE(bytes, length, code_point);
   out.append(bytes, length);
-}
-
-bool is_han(char32_t code_point) {
-  return code_point >= 0x3000 && u_hasBinaryProperty(code_point, UCHAR_IDEOGRAPHIC);
 }
 
 }  // namespace mien

@@ -1,13 +1,27 @@
 #include "text/vocabulary.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include <algorithm>
+#include <bit>
+#include <utility>
 
 #include "base/error.h"
 #include "text/unicode.h"
 
 namespace mien {
 
-Vocabulary::Vocabulary() : slots_(64, kUnknown) {
+namespace {
+
+constexpr int kIdBits = 22;
+constexpr std::uint64_t kIdMask = (1 << kIdBits) - 1;
+
+std::uint64_t hash_of(std::string_view key) { return XXH3_64bits(key.data(), key.size()) & ~kIdMask; }
+
+}  // namespace
+
+Vocabulary::Vocabulary() : slots_(64) {
   // The splitter never yields these, since it cuts at "<".
   add("<unknown>");
   add("<boundary>");
@@ -16,6 +30,7 @@ Vocabulary::Vocabulary() : slots_(64, kUnknown) {
 Vocabulary Vocabulary::from_lines(std::string_view lines) {
   require_utf8(lines);
   Vocabulary vocabulary;
+  vocabulary.reserve(std::count(lines.begin(), lines.end(), '\n') + kFirstWord);
   while (!lines.empty()) {
     const std::string_view word = lines.substr(0, lines.find('\n'));
     const int expected = vocabulary.size();
@@ -28,24 +43,24 @@ Vocabulary Vocabulary::from_lines(std::string_view lines) {
 }
 
 int Vocabulary::add(std::string_view spelling) {
+  reserve(key_ends_.size());
   append_folded(spelling, keys_);
-  const std::size_t slot = slot_of(std::string_view(keys_).substr(key_ends_.back()));
-  if (slots_[slot] != kUnknown) {
+  const std::uint64_t hash = hash_of(std::string_view(keys_).substr(key_ends_.back()));
+  std::uint64_t& slot = slots_[slot_of(hash)];
+  if (slot != 0) {
     keys_.resize(key_ends_.back());
-    return slots_[slot];
+  } else {
+    slot = hash | size();
+    spellings_ += spelling;
+    spelling_ends_.push_back(spellings_.size());
+    key_ends_.push_back(keys_.size());
   }
-  const int id = slots_[slot] = size();
-  spellings_ += spelling;
-  spelling_ends_.push_back(spellings_.size());
-  key_ends_.push_back(keys_.size());
-  if (key_ends_.size() * 2 > slots_.size()) {
-    slots_.assign(slots_.size() * 4, kUnknown);
-    for (int word = kBoundary; word <= id; ++word) slots_[slot_of(folded_word(word))] = word;
-  }
-  return id;
+  return static_cast<int>(slot & kIdMask);
 }
 
-int Vocabulary::find(std::string_view folded_word) const { return slots_[slot_of(folded_word)]; }
+int Vocabulary::find(std::string_view folded_word) const {
+  return static_cast<int>(slots_[slot_of(hash_of(folded_word))] & kIdMask);
+}
 
 std::string Vocabulary::lines() const {
   std::string lines;
@@ -53,11 +68,20 @@ std::string Vocabulary::lines() const {
   return lines;
 }
 
-std::size_t Vocabulary::slot_of(std::string_view key) const {
+std::size_t Vocabulary::slot_of(std::uint64_t hash) const {
   const std::size_t mask = slots_.size() - 1;
-  std::size_t slot = std::hash<std::string_view>{}(key)&mask;
-  while (slots_[slot] != kUnknown && folded_word(slots_[slot]) != key) slot = (slot + 1) & mask;
+  std::size_t slot = (hash >> kIdBits) & mask;
+  while (slots_[slot] != 0 && (slots_[slot] & ~kIdMask) != hash) slot = (slot + 1) & mask;
   return slot;
+}
+
+void Vocabulary::reserve(std::size_t words) {
+  if (words > kIdMask) throw Error("a vocabulary may have {} words at most", kIdMask);
+  if (words * 2 <= slots_.size()) return;
+  for (const std::uint64_t entry :
+       std::exchange(slots_, std::vector<std::uint64_t>(std::bit_ceil(words * 2)))) {
+    if (entry != 0) slots_[slot_of(entry & ~kIdMask)] = entry;
+  }
 }
 
 }  // namespace mien

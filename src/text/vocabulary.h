@@ -33,14 +33,17 @@ class Vocabulary {
   static std::string_view slice(const std::string& text, const std::vector<std::uint32_t>& ends, int id) {
     return {text.data() + ends[id], ends[id + 1] - ends[id]};
   }
-  std::size_t slot_of(std::string_view key) const;
+  std::size_t slot_of(std::uint64_t hash) const;
+  void reserve(std::size_t words);
 
   // Flat storage and open addressing: a model's start-up builds this without one allocation per word.
   std::string spellings_;
   std::string keys_;
   std::vector<std::uint32_t> spelling_ends_{0};
   std::vector<std::uint32_t> key_ends_{0};
-  std::vector<int> slots_;
+  // Each is a word's hash with its id in the low bits, or zero. The other 42 bits are trusted without
+  // comparing letters, so a look-up reads one place in memory.
+  std::vector<std::uint64_t> slots_;
 };
 
 }  // namespace mien

@@ -25,7 +25,7 @@ constexpr std::array<Kind, 128> kAsciiKinds = [] {
   return kinds;
 }();
 
-Kind next_wide_kind(std::string_view text, std::size_t& offset) {
+inline Kind next_wide_kind(std::string_view text, std::size_t& offset) {
   const char32_t code_point = next_code_point(text, offset);
   if (is_han(code_point)) return Kind::han;
   const std::uint32_t category = U_GET_GC_MASK(code_point);
@@ -136,7 +136,7 @@ std::span<const std::string_view> WordSplitter::split_as_written(std::string_vie
 }
 
 std::span<const std::string_view> WordSplitter::split_buffer() {
-  straighten(buffer_);
+  if (!is_ascii(buffer_)) straighten(buffer_);
   const std::string_view text = buffer_;
   words_.clear();
   for (std::size_t end = 0; end < text.size();) {
@@ -149,7 +149,7 @@ std::span<const std::string_view> WordSplitter::split_buffer() {
       continue;
     }
     if (kind == Kind::letter || kind == Kind::digit) end = word_end(text, end, kind);
-    words_.push_back(text.substr(start, end - start));
+    words_.emplace_back(&text[start], end - start);
   }
   return words_;
 }

@@ -1,13 +1,14 @@
 // Trains a classifier on sources that each have their own labels, or only a teacher's.
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "base/error.h"
-#include "base/parallel.h"
-#include "engine/classifier.h"
+
 #include "text/subwords.h"
 #include "train/augment.h"
 #include "train/classifier_start.h"
+#include "train/classifier_validation.h"
 #include "train/embeddings.h"
 #include "train/feature_start.h"
 #include "train/labelled_texts.h"
@@ -15,13 +16,6 @@
 
 namespace mien {
 namespace {
-
-struct ValidationSet {
-  int scheme;
-  bool multi_label;
-  LabelLists truth;
-  TokenStore texts;
-};
 
 ModelSpec with_labels(ModelSpec spec, Options& task, const std::vector<Source>& sources) {
   const std::string& labels = task.text("labels");
@@ -72,7 +66,7 @@ class ClassificationTask final : public Task {
     const std::unique_ptr<Tokenizer> tokenizer = model().make_tokenizer();
     for (std::size_t index = 0; index < parts.size(); ++index) {
       add_source(sources_[index].recipe, parts[index], recipe, *tokenizer);
-      add_validation(sources_[index], *tokenizer);
+      add_validation(sources_[index]);
     }
     membership_ = schemes_.membership();
     weigh_labels(balance);
@@ -113,44 +107,15 @@ class ClassificationTask final : public Task {
             static_cast<double>(right) / std::max(1, labelled)};
   }
 
-  // Each source counts by its size.
-  Validation validate(Learner& learner) override {
-    Validation total{.measure = "macro-F1"};
-    double texts = 0;
-    for (const ValidationSet& set : validation_) texts += set.truth.size();
-    for (const ValidationSet& set : validation_) {
-      const int labels = schemes_[set.scheme].labels.size();
-      const std::vector<float> scores = scores_of(set, learner);
-      const std::vector<float> thresholds =
-          set.multi_label ? choose_thresholds(set.truth, scores, labels) : std::vector<float>();
-      LabelLists predicted(set.truth.size());
-      for (std::size_t text = 0; text < predicted.size(); ++text) {
-        const std::span<const float> row = std::span(scores).subspan(text * labels, labels);
-        const int best = best_label(row);
-        for (int label = 0; label < labels; ++label) {
-          const bool holds = std::count(set.truth[text].begin(), set.truth[text].end(), label) > 0;
-          if (set.multi_label ? row[label] >= thresholds[label] : label == best)
-            predicted[text].push_back(label);
-          if (holds || multi_label_)
-            total.loss -= std::log(std::max(1e-9F, holds ? row[label] : 1 - row[label])) / texts;
-          if (holds && label == best) total.accuracy += 1 / texts;
-        }
-      }
-      total.value += score_classification(set.truth, predicted, labels).macro.f1 * predicted.size() / texts;
-    }
-    // A small validation set ties often, and then the loss decides.
-    total.merit = total.value - 0.001 * total.loss;
-    return total;
-  }
+  Validation validate(Learner& learner) override { return validate_classifier(validation_, learner); }
 
   ModelSpec finish(Learner& learner) override {
     ModelSpec spec = model().spec();
     if (!multi_label_) return spec;
-    const auto own = std::find_if(validation_.begin(), validation_.end(),
-                                  [](const ValidationSet& set) { return set.scheme == 0; });
-    spec.thresholds = own == validation_.end()
-                          ? std::vector(spec.labels.size(), 0.5F)
-                          : choose_thresholds(own->truth, scores_of(*own, learner), spec.labels.size());
+    const auto own =
+        std::find_if(validation_.begin(), validation_.end(), std::mem_fn(&ValidationSet::has_models_labels));
+    spec.thresholds =
+        own == validation_.end() ? std::vector(spec.labels.size(), 0.5F) : own->thresholds(learner);
     return spec;
   }
 
@@ -159,18 +124,9 @@ class ClassificationTask final : public Task {
     for (const Source& source : sources_) {
       const LabelledTexts part = part_of(source, source.records.test, false);
       if (part.texts.empty()) continue;
-      Classifier classifier({.model = std::filesystem::absolute(model_file), .labels = source.recipe.labels});
-      const bool several = multi_label_ && is_multi_label(source);
-      std::vector<Classifier> workers(core_count(), classifier);
-      LabelLists predicted(part.texts.size());
-      parallel_for(predicted.size(), [&](std::size_t text, int worker) {
-        const Classification& result = workers[worker].classify(part.texts[text]);
-        predicted[text] = several ? result.present : std::vector{result.label};
-      });
-      report += fmt::format("Scores on {} test texts of {}:\n", predicted.size(),
-                            source.recipe.path.filename().string());
-      report += format_scores(score_classification(part.labels, predicted, classifier.labels().size()),
-                              classifier.labels().names());
+      report += fmt::format(
+          "Scores on {} test texts of {}:\n{}", part.texts.size(), source.recipe.path.filename().string(),
+          test_classifier(model_file, source.recipe.labels, part, multi_label_ && is_multi_label(source)));
     }
     return report;
   }
@@ -228,12 +184,11 @@ class ClassificationTask final : public Task {
     }
   }
 
-  void add_validation(const Source& source, Tokenizer& tokenizer) {
+  void add_validation(const Source& source) {
     LabelledTexts part = part_of(source, source.records.validation, false);
     if (part.texts.empty()) return;
-    ValidationSet& set = validation_.emplace_back(ValidationSet{
-        schemes_.add(source.recipe.labels), multi_label_ && is_multi_label(source), std::move(part.labels)});
-    for (const std::string_view text : part.texts) set.texts.add(tokenizer, text, model().window());
+    validation_.emplace_back(model(), schemes_[schemes_.add(source.recipe.labels)], std::move(part),
+                             multi_label_ && is_multi_label(source));
   }
 
   // Rare labels get more weight, by the power `balance`. The output starts at each label's base rate, so that
@@ -274,19 +229,6 @@ class ClassificationTask final : public Task {
       holds[label] += soft * score * label_weights_[label];
       fails[label] += soft * (1 - score);
     }
-  }
-
-  // In the set's own labels.
-  std::vector<float> scores_of(const ValidationSet& set, Learner& learner) const {
-    const std::vector<float> own = predict(model(), learner, set.texts);
-    const std::size_t labels = model().spec().labels.size();
-    std::vector<float> scores;
-    std::vector<float> row;
-    for (std::size_t text = 0; text < set.truth.size(); ++text) {
-      schemes_[set.scheme].map.apply(std::span(own).subspan(text * labels, labels), multi_label_, row);
-      scores.insert(scores.end(), row.begin(), row.end());
-    }
-    return scores;
   }
 
   std::vector<Source> sources_;

@@ -1,5 +1,7 @@
 #include "train/loop.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <random>
@@ -28,8 +30,11 @@ void validate(Task& task, Learner& learner, double epoch, RunState& state, Progr
   state.recent_loss = state.recent_accuracy = state.recent_updates = 0;
   const bool best = best_point(state.history) + 1 == state.history.size();
   if (best) state.best_weights = learner.weights();
-  bar.say(fmt::format("Epoch {:5.2f}  loss {:.4f}  validation loss {:.4f}  {} {:.4f}{}", epoch, loss,
-                      result.loss, result.measure, result.value, best ? "  (best)" : ""));
+  const std::string by_source = result.values_by_source.empty()
+                                    ? ""
+                                    : fmt::format(" [{:.3f}]", fmt::join(result.values_by_source, " "));
+  bar.say(fmt::format("Epoch {:5.2f}  loss {:.4f}  validation loss {:.4f}  {} {:.4f}{}{}", epoch, loss,
+                      result.loss, result.measure, result.value, by_source, best ? "  (best)" : ""));
 }
 
 }  // namespace

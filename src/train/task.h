@@ -20,7 +20,8 @@ struct Validation {
   double accuracy = 0;  // classifiers only
   std::string measure;  // the name of `value`
   double value = 0;
-  double merit = 0;  // the higher the better: it chooses the weights to keep
+  std::vector<double> values_by_source;  // when there are several
+  double merit = 0;                      // the higher the better: it chooses the weights to keep
 };
 
 // A model before training.

@@ -58,6 +58,12 @@ class CpuBackend final : public Backend {
   }
 
   Tensor linear(Tensor x, const Affine& layer) override {
+    if (const Matrix& matrix = weights_.matrix(layer.weight); matrix.rows == 1) {  // too few to pack
+      const Tensor out = make(x.rows, 1);
+      kernels_.dot_rows(matrix.values.data(), {row_of(x), x.rows, x.cols, x.cols}, row_of(out));
+      if (layer.bias) shift(row_of(out), out.rows, *weights_.row(layer.bias));
+      return out;
+    }
     const PackedMatrix& packed = weights_.packed(layer.weight);
     const Tensor out = make(x.rows, packed.outputs);
     product(packed, weights_.row(layer.bias), row_of(x), x.rows, row_of(out));
@@ -72,25 +78,28 @@ class CpuBackend final : public Backend {
     return out;
   }
 
-  Tensor embed_convolve(Parameter table, const Affine& taps, const TokenBatch& tokens, float) override {
+  Sequences embed_convolve(Parameter table, const Affine& taps, const TokenBatch& tokens, int window,
+                           float) override {
+    const Matrix& matrix = weights_.matrix(taps.weight);
     const int filters = weights_.matrix(taps.bias).cols;
-    const int width = weights_.matrix(taps.weight).rows / filters;
-    const Tensor out = make(tokens.ids.size(), filters);
-    const std::span<const float*> folded = fold(table, taps.weight, tokens.ids);
-    const std::span<const float*> terms = arena_.take<const float*>(width + 1);
-    terms[0] = weights_.row(taps.bias);
-    int begin = 0;
+    const int width = matrix.rows / filters;
+    const Integers lengths = pooled_lengths(*this, tokens.lengths, window);
+    const Tensor out = make(std::accumulate(lengths.begin(), lengths.end(), 0), filters);
+    Integers ids = tokens.ids;
+    int row = 0;
     for (const int length : tokens.lengths) {
-      for (int row = begin; row < begin + length; ++row) {
-        int term_count = 1;
-        for (int tap = 0, word = row - width / 2; tap < width; ++tap, ++word) {
-          if (word >= begin && word < begin + length) terms[term_count++] = folded[word] + tap * filters;
-        }
-        kernels_.rectified_sum(terms.data(), term_count, filters, row_of(out, row));
+      const std::span<FoldedWord> words = arena_.take<FoldedWord>(length + width - 1);
+      fold(table, taps.weight, ids.first(length), &words[width / 2]);
+      const FoldedWord beyond_the_ends{words[width / 2].values, 0};
+      std::fill_n(words.begin(), width / 2, beyond_the_ends);
+      std::fill_n(words.rbegin(), (width - 1) / 2, beyond_the_ends);
+      for (int step = 0; step < length; step += window) {
+        kernels_.convolve({&words[step], !matrix.quantised.empty(), std::min(window, length - step), width,
+                           filters, weights_.row(taps.bias), row_of(out, row++)});
       }
-      begin += length;
+      ids = ids.subspan(length);
     }
-    return out;
+    return {out, lengths};
   }
 
   Sequences pool(const Sequences& x, Pool kind, int window) override {
@@ -262,17 +271,22 @@ class CpuBackend final : public Backend {
     arena_.rewind(before);
   }
 
-  // Each word's embedding times every tap.
-  std::span<const float*> fold(Parameter table, Parameter taps, Integers ids) {
-    FoldedTable& known = weights_.folded(table, taps);
-    const std::span<const float*> rows = arena_.take<const float*>(ids.size());
-    for (std::size_t index = 0; index < ids.size(); ++index) {
-      rows[index] = known.find(ids[index]);
-      if (rows[index]) continue;
-      rows[index] = row_of(linear(embed(table, ids.subspan(index, 1)), {taps}));
-      known.store(ids[index], rows[index]);
+  // Only quantised models keep their words' rows, since those are rounded to int8 too.
+  void fold(Parameter table, Parameter taps, Integers ids, FoldedWord* words) {
+    if (weights_.matrix(taps).quantised.empty()) {
+      const Tensor rows = linear(embed(table, ids), {taps});
+      for (int row = 0; row < rows.rows; ++row) words[row] = {row_of(rows, row), 1};
+      return;
     }
-    return rows;
+    FoldedTable& known = weights_.folded(table, taps);
+    for (std::size_t index = 0; index < ids.size(); ++index) {
+      words[index] = known.find(ids[index]);
+      if (words[index].values) continue;
+      const Tensor row = linear(embed(table, ids.subspan(index, 1)), {taps});
+      std::int8_t* values = arena_.take<std::int8_t>(row.cols).data();
+      words[index] = {values, kernels_.quantise(row_of(row), row.cols, values)};
+      known.store(ids[index], words[index]);
+    }
   }
 
   const CpuWeights& weights_;

@@ -12,32 +12,20 @@ constexpr std::size_t kMaxFoldedBytes = 64 << 20;
 
 FoldedTable::FoldedTable(int words, int width)
     : width_(width),
-      capacity_(std::clamp<std::size_t>(kMaxFoldedBytes / (width_ * sizeof(float)), 1, words)),
+      capacity_(std::clamp<std::size_t>(kMaxFoldedBytes / width_, 1, words)),
       slots_(words),
-      rows_(hwy::AllocateAligned<float>(capacity_ * width_)) {
+      rows_(hwy::AllocateAligned<std::int8_t>(capacity_ * width_)) {
   if (!rows_) throw std::bad_alloc();
 }
 
-void FoldedTable::store(int word, const float* row) {
+void FoldedTable::store(int word, const FoldedWord& folded) {
   const std::lock_guard lock(storing_);
-  if (stored_ == capacity_ || find(word)) return;
-  std::copy_n(row, width_, &rows_[stored_ * width_]);
-  slots_[word].store(++stored_, std::memory_order_release);
+  if (stored_ == capacity_ || find(word).values) return;
+  std::copy_n(static_cast<const std::int8_t*>(folded.values), width_, &rows_[stored_ * width_]);
+  slots_[word].store({++stored_, folded.scale}, std::memory_order_release);
 }
 
 CpuWeights::CpuWeights(std::vector<Matrix> matrices)
     : matrices_(std::move(matrices)), layouts_(std::make_unique<Layouts[]>(matrices_.size())) {}
-
-const PackedMatrix& CpuWeights::packed(Parameter parameter) const {
-  Layouts& layouts = layouts_[parameter.index];
-  std::call_once(layouts.packing, [&] { layouts.packed.emplace(matrix(parameter)); });
-  return *layouts.packed;
-}
-
-FoldedTable& CpuWeights::folded(Parameter table, Parameter taps) const {
-  Layouts& layouts = layouts_[taps.index];
-  std::call_once(layouts.folding, [&] { layouts.folded.emplace(matrix(table).rows, matrix(taps).rows); });
-  return *layouts.folded;
-}
 
 }  // namespace mien::nn

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "nn/cpu/packed.h"
+#include "nn/cpu/kernels.h"
 #include "nn/weights.h"
 
 namespace mien::nn {
@@ -17,21 +17,26 @@ class FoldedTable {
  public:
   FoldedTable(int words, int width);
 
-  // Null until the word is stored.
-  const float* find(int word) const {
-    const int slot = slots_[word].load(std::memory_order_acquire);
-    return slot == 0 ? nullptr : &rows_[(slot - 1) * width_];
+  // Its values are null until the word is stored.
+  FoldedWord find(int word) const {
+    const Slot slot = slots_[word].load(std::memory_order_acquire);
+    return {slot.place == 0 ? nullptr : &rows_[(slot.place - 1) * width_], slot.scale};
   }
-  // Does nothing once the table has reached its memory limit.
-  void store(int word, const float* row);
+  // Takes int8 values. It does nothing once the table has reached its memory limit.
+  void store(int word, const FoldedWord& folded);
 
  private:
+  struct alignas(8) Slot {
+    int place;  // one more than the word's row; rows fill in the order first seen
+    float scale;
+  };
+
   std::size_t width_;
   int capacity_;
   int stored_ = 0;
   std::mutex storing_;
-  std::vector<std::atomic<int>> slots_;  // one more than the word's row; rows fill in the order first seen
-  hwy::AlignedFreeUniquePtr<float[]> rows_;
+  std::vector<std::atomic<Slot>> slots_;
+  hwy::AlignedFreeUniquePtr<std::int8_t[]> rows_;
 };
 
 // A model's weights, shared by all threads. Each faster layout is made when it is first needed.
@@ -44,15 +49,34 @@ class CpuWeights {
   const float* row(Parameter parameter) const {
     return parameter ? matrix(parameter).values.data() : nullptr;
   }
-  const PackedMatrix& packed(Parameter parameter) const;
-  FoldedTable& folded(Parameter table, Parameter taps) const;
+  const PackedMatrix& packed(Parameter parameter) const {
+    return layouts_[parameter.index].packed.get(matrix(parameter));
+  }
+  FoldedTable& folded(Parameter table, Parameter taps) const {
+    return layouts_[taps.index].folded.get(matrix(table).rows, matrix(taps).rows);
+  }
 
  private:
+  // Made by the first thread that asks. Later calls cost one load, where std::call_once costs a call.
+  template <class T>
+  class Lazy {
+   public:
+    template <class... Args>
+    T& get(const Args&... args) {
+      if (T* made = made_.load(std::memory_order_acquire)) return *made;
+      std::call_once(making_, [&] { made_.store(&value_.emplace(args...), std::memory_order_release); });
+      return *made_;
+    }
+
+   private:
+    std::atomic<T*> made_ = nullptr;
+    std::once_flag making_;
+    std::optional<T> value_;
+  };
+
   struct Layouts {
-    std::once_flag packing;
-    std::once_flag folding;
-    std::optional<PackedMatrix> packed;
-    std::optional<FoldedTable> folded;
+    Lazy<PackedMatrix> packed;
+    Lazy<FoldedTable> folded;
   };
 
   std::vector<Matrix> matrices_;

@@ -98,11 +98,58 @@ void activate(Activation activation, const float* x, std::size_t count, float* o
   }
 }
 
-void rectified_sum(const float* const* terms, int term_count, std::size_t count, float* out) {
-  map(terms[0], count, out, [=](auto d, auto sum, std::size_t i) HWY_ATTR {
-    for (int term = 1; term < term_count; ++term) sum = hn::Add(sum, hn::LoadU(d, terms[term] + i));
-    return hn::Max(sum, hn::Zero(d));
-  });
+template <class D>
+HWY_INLINE auto load_floats(D d, const float* values) {
+  return hn::LoadU(d, values);
+}
+
+template <class D>
+HWY_INLINE auto load_floats(D d, const std::int8_t* values) {
+  return hn::ConvertTo(
+      d, hn::PromoteTo(hn::RebindToSigned<D>(), hn::LoadU(hn::Rebind<std::int8_t, D>(), values)));
+}
+
+// kVectors vectors of filters from `first` on, which stay in registers over all steps and taps.
+template <class Value, int kVectors, class D>
+HWY_INLINE void convolve_filters(D d, const Convolution& job, std::size_t first) {
+  const std::size_t lanes = hn::Lanes(d);
+  hn::Vec<D> best[kVectors];
+#pragma GCC unroll 8
+  for (auto& value : best) value = hn::Zero(d);
+  for (int step = 0; step < job.steps; ++step) {
+    hn::Vec<D> sums[kVectors];
+#pragma GCC unroll 8
+    for (int part = 0; part < kVectors; ++part) sums[part] = hn::LoadU(d, job.bias + first + part * lanes);
+    for (std::ptrdiff_t tap = 0; tap < job.width; ++tap) {
+      const FoldedWord& word = job.words[step + tap];
+      const Value* values = static_cast<const Value*>(word.values) + tap * job.filters + first;
+#pragma GCC unroll 8
+      for (int part = 0; part < kVectors; ++part) {
+        sums[part] = hn::MulAdd(load_floats(d, values + part * lanes), hn::Set(d, word.scale), sums[part]);
+      }
+    }
+#pragma GCC unroll 8
+    for (int part = 0; part < kVectors; ++part) best[part] = hn::Max(best[part], sums[part]);
+  }
+#pragma GCC unroll 8
+  for (int part = 0; part < kVectors; ++part) hn::StoreU(best[part], d, job.out + first + part * lanes);
+}
+
+template <class Value>
+void convolve_values(const Convolution& job) {
+  constexpr int kVectors = kWide ? 8 : 4;
+  const hn::ScalableTag<float> full;
+  const std::size_t filters = job.filters;
+  std::size_t first = 0;
+  for (; first + kVectors * hn::Lanes(full) <= filters; first += kVectors * hn::Lanes(full)) {
+    convolve_filters<Value, kVectors>(full, job, first);
+  }
+  for_each_vector(filters - first,
+                  [&](auto d, std::size_t i) HWY_ATTR { convolve_filters<Value, 1>(d, job, first + i); });
+}
+
+void convolve(const Convolution& job) {
+  job.int8 ? convolve_values<std::int8_t>(job) : convolve_values<float>(job);
 }
 
 void pool(Pool kind, const Rows& rows, float* out) {
@@ -190,9 +237,9 @@ std::size_t arg_max(const float* x, std::size_t count) {
 }
 
 const Kernels* kernel_table() {
-  static constexpr Kernels kTable = {product,       add,         multiply, scale_and_shift, activate,
-                                     rectified_sum, pool,        dot_rows, mix_rows,        lstm_cell,
-                                     standardise,   log_sum_exp, arg_max};
+  static constexpr Kernels kTable = {product,   add,         multiply,    scale_and_shift, activate,
+                                     convolve,  quantise<0>, pool,        dot_rows,        mix_rows,
+                                     lstm_cell, standardise, log_sum_exp, arg_max};
   return &kTable;
 }
 

@@ -30,6 +30,25 @@ struct Rows {
   int stride;
 };
 
+// One word's embedding times every tap of a convolution: [width, filters] values, to be multiplied by
+// `scale`.
+struct FoldedWord {
+  const void* values;
+  float scale;
+};
+
+// out = the maximum over `steps` steps of ReLU(bias + the sum over the taps), where tap t of step s reads
+// words[s + t].
+struct Convolution {
+  const FoldedWord* words;
+  bool int8;  // or else float
+  int steps;
+  int width;
+  int filters;
+  const float* bias;
+  float* out;
+};
+
 // The vector code for one instruction set. An output may be the same array as an input.
 struct Kernels {
   void (*product)(const Product& product);
@@ -37,8 +56,9 @@ struct Kernels {
   void (*multiply)(const float* a, const float* b, std::size_t count, float* out);
   void (*scale_and_shift)(const float* x, float scale, float shift, std::size_t count, float* out);
   void (*activate)(Activation activation, const float* x, std::size_t count, float* out);
-  // out = max(0, the sum of the `terms` arrays)
-  void (*rectified_sum)(const float* const* terms, int term_count, std::size_t count, float* out);
+  void (*convolve)(const Convolution& convolution);
+  // Returns the scale.
+  float (*quantise)(const float* x, std::size_t count, std::int8_t* out);
   void (*pool)(Pool kind, const Rows& rows, float* out);
   // out[row] = dot(x, row)
   void (*dot_rows)(const float* x, const Rows& rows, float* out);

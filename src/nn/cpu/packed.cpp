@@ -24,14 +24,13 @@ PackedMatrix::PackedMatrix(const Matrix& matrix)
       inputs(matrix.cols),
       padded_outputs(round_up(outputs, kBlock)),
       padded_inputs(round_up(inputs, kGroup)) {
-  const std::size_t panel_size = static_cast<std::size_t>(padded_inputs) * kPanel;
-  const std::size_t size = panel_size * (padded_outputs / kPanel);
+  const std::size_t size = static_cast<std::size_t>(padded_inputs) * padded_outputs;
   if (matrix.quantised.empty()) {
     floats = zeros<float>(size);
     for (std::size_t output = 0; output < static_cast<std::size_t>(outputs); ++output) {
-      float* column = &floats[output / kPanel * panel_size + output % kPanel];
+      float* column = &floats[start_of(output, 1)];
       for (int input = 0; input < inputs; ++input)
-        column[input * kPanel] = matrix.values[output * inputs + input];
+        column[input * kBlock] = matrix.values[output * inputs + input];
     }
     return;
   }
@@ -42,10 +41,10 @@ PackedMatrix::PackedMatrix(const Matrix& matrix)
   const int whole = inputs - inputs % kGroup;
   for (std::size_t output = 0; output < static_cast<std::size_t>(outputs); ++output) {
     const std::int8_t* row = &matrix.quantised[output * inputs];
-    std::int8_t* column = &quantised[output / kPanel * panel_size + output % kPanel * kGroup];
+    std::int8_t* column = &quantised[start_of(output, kGroup)];
     for (int input = 0; input < whole; input += kGroup)
-      std::memcpy(column + input * kPanel, row + input, kGroup);
-    std::copy(row + whole, row + inputs, column + whole * kPanel);
+      std::memcpy(column + input * kBlock, row + input, kGroup);
+    std::copy(row + whole, row + inputs, column + whole * kBlock);
     sums[output] = std::accumulate(row, row + inputs, 0);
   }
 }

@@ -9,14 +9,18 @@
 
 namespace mien::nn {
 
-// A weight matrix laid out for the product kernels, alike on every processor. Outputs come in panels of 16,
-// and panels in blocks of 4. A float panel is [input][16]; an int8 panel is [input / 4][16][4].
+// A weight matrix laid out for the product kernels, alike on every processor. Outputs come in blocks of 64,
+// and each block is read as one stream: [input][64] floats, or [input / 4][64][4] int8.
 struct PackedMatrix {
-  static constexpr int kPanel = 16;
-  static constexpr int kBlock = 4 * kPanel;
+  static constexpr int kBlock = 64;
   static constexpr int kGroup = 4;
 
   explicit PackedMatrix(const Matrix& matrix);
+
+  // Where an output's first weight lies. The next is kBlock floats on, or the next group kBlock groups on.
+  std::size_t start_of(std::size_t output, int group) const {
+    return output / kBlock * kBlock * padded_inputs + output % kBlock * group;
+  }
 
   int outputs;
   int inputs;

@@ -117,8 +117,8 @@ Tensor TorchBackend::matmul(Tensor a, Tensor b) {
   return wrap(at::mm(unwrap(a).to(compute_), unwrap(b).to(compute_)));
 }
 
-Tensor TorchBackend::embed_convolve(nn::Parameter table, const nn::Affine& taps, const nn::TokenBatch& tokens,
-                                    float dropout) {
+nn::Sequences TorchBackend::embed_convolve(nn::Parameter table, const nn::Affine& taps,
+                                           const nn::TokenBatch& tokens, int window, float dropout) {
   const Tensor words = this->dropout(embed(table, tokens.ids), dropout);
   const std::int64_t filters = weight(taps.bias).size(1);
   const int width = weight(taps.weight).size(0) / filters;
@@ -130,8 +130,10 @@ Tensor TorchBackend::embed_convolve(nn::Parameter table, const nn::Affine& taps,
     return word >= texts.begins[row] && word < texts.ends[row] ? word : -1;
   });
   const at::Tensor by_filter = weight(taps.weight).view({width, filters, -1}).transpose(0, 1).flatten(1);
-  return wrap(at::linear(gather(unwrap(words), neighbours).view({words.rows, -1}), by_filter, bias(taps.bias))
-                  .relu());
+  const Tensor steps =
+      wrap(at::linear(gather(unwrap(words), neighbours).view({words.rows, -1}), by_filter, bias(taps.bias)));
+  const nn::Sequences pooled = pool({steps, tokens.lengths}, nn::Pool::max, window);
+  return {wrap(unwrap(pooled.values).relu()), pooled.lengths};
 }
 
 nn::Sequences TorchBackend::pool(const nn::Sequences& x, nn::Pool kind, int window) {

@@ -30,8 +30,8 @@ class TorchBackend final : public nn::Backend {
   nn::Tensor embed(nn::Parameter table, nn::Integers ids) override;
   nn::Tensor linear(nn::Tensor x, const nn::Affine& layer) override;
   nn::Tensor matmul(nn::Tensor a, nn::Tensor b) override;
-  nn::Tensor embed_convolve(nn::Parameter table, const nn::Affine& taps, const nn::TokenBatch& tokens,
-                            float dropout) override;
+  nn::Sequences embed_convolve(nn::Parameter table, const nn::Affine& taps, const nn::TokenBatch& tokens,
+                               int window, float dropout) override;
   nn::Sequences pool(const nn::Sequences& x, nn::Pool kind, int window) override;
   nn::Tensor recur(const nn::Sequences& x, const nn::RecurrentWeights& weights, bool reverse) override;
   nn::LstmState lstm_step(nn::Tensor gates, nn::Tensor cell) override;
