@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <unordered_map>
 
@@ -87,7 +88,8 @@ std::optional<int> LabelSet::find(std::string_view name) const {
     return synonym;
   }
   if (!includes_.empty()) {
-    return first([&](int label) { return std::count(includes_[label].begin(), includes_[label].end(), usual); });
+    return first(
+        [&](int label) { return std::count(includes_[label].begin(), includes_[label].end(), usual); });
   }
   const LabelSet* twin = built_in_twin(*this);
   const std::optional<int> in_twin = twin ? twin->find(usual) : std::nullopt;
@@ -102,8 +104,9 @@ int LabelSet::require(std::string_view name) const {
 LabelMap::LabelMap(const LabelSet& from, const LabelSet& to) : target_count_(to.size()) {
   for (const std::string& name : from.names()) targets_.push_back(to.find(name));
   if (std::count(targets_.begin(), targets_.end(), std::nullopt) == from.size()) {
-    throw Error("none of the labels {} counts as one of {}; give a label set file whose `includes` names them",
-                fmt::join(from.names(), ", "), fmt::join(to.names(), ", "));
+    throw Error(
+        "none of the labels {} counts as one of {}; give a label set file whose `includes` names them",
+        fmt::join(from.names(), ", "), fmt::join(to.names(), ", "));
   }
 }
 
@@ -123,7 +126,11 @@ std::string canonical_emotion(std::string_view name) {
 }
 
 int best_label(std::span<const float> scores) {
-  return static_cast<int>(std::max_element(scores.begin(), scores.end()) - scores.begin());
+  // Without the unpredictable branches of std::max_element, which cost a twentieth of classifying a text.
+  float best = -INFINITY;
+  for (const float score : scores) best = std::max(best, score);
+  const auto found = std::find(scores.begin(), scores.end(), best);
+  return found == scores.end() ? 0 : static_cast<int>(found - scores.begin());
 }
 
 }  // namespace mien

@@ -26,21 +26,24 @@ struct Classifier::State {
     if (labels.names() != spec.labels.names()) map.emplace(spec.labels, labels);
   }
 
-  // A text's scores are the weighted mean of its parts'. A part that is surely neutral counts for very
-  // little, so one angry sentence is not lost in a page of facts.
+  // A part that is surely neutral counts for very little, so one angry sentence is not lost in a page of
+  // facts.
+  double weight_of_part(int length) {
+    if (!own_neutral) return length;
+    const float calm = std::exchange(part_scores[*own_neutral], 0);
+    const double feeling = part_scores[best_label(part_scores)] * (1 - calm);
+    part_scores[*own_neutral] = calm;
+    return length * (1e-12 + feeling * feeling * feeling);
+  }
+
+  // A text's scores are the weighted mean of its parts'.
   void add_part(std::span<const int> part) {
     const int length = part.size();
     backend->reset();
     const std::span<const float> logits = backend->read(model.logits(*backend, {part, {&length, 1}}));
     part_scores.assign(logits.begin(), logits.end());
     logits_to_scores(spec.multi_label, part_scores);
-    float feeling = 1;
-    if (own_neutral) {
-      const float calm = std::exchange(part_scores[*own_neutral], 0);
-      feeling = part_scores[best_label(part_scores)] * (1 - calm);
-      part_scores[*own_neutral] = calm;
-    }
-    const double weight = length * (1e-12 + feeling * feeling * feeling);
+    const double weight = weight_of_part(length);
     total_weight += weight;
     const float share = weight / total_weight;
     for (std::size_t label = 0; label < own_scores.size(); ++label) {

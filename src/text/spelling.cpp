@@ -24,50 +24,62 @@ int commoner(int a, int b) {
   return a == Vocabulary::kUnknown || (b != Vocabulary::kUnknown && b < a) ? b : a;
 }
 
-// Tries a letter left out, added or swapped with the next, and a wrong vowel. The first letter is rarely
-// wrong.
-int find_one_slip_away(const Vocabulary& vocabulary, std::string& word) {
-  constexpr std::string_view kVowels = "aeiouy";
-  int best = Vocabulary::kUnknown;
-  const auto consider = [&] { best = commoner(best, vocabulary.find(word)); };
-  for (std::size_t at = 1; at <= word.size(); ++at) {
-    word.insert(at, 1, 'a');
-    for (; word[at] <= 'z'; ++word[at]) consider();
-    word.erase(at, 1);
-    if (at == word.size()) break;
-    const char letter = word[at];
-    word.erase(at, 1);
-    consider();
-    word.insert(at, 1, letter);
-    std::swap(word[at - 1], word[at]);
-    consider();
-    std::swap(word[at - 1], word[at]);
-    if (kVowels.find(letter) == std::string_view::npos) continue;
-    for (const char vowel : kVowels) {
-      word[at] = vowel;
-      consider();
-    }
-    word[at] = letter;
-  }
-  return best < kCommonWords ? best : Vocabulary::kUnknown;
+bool is_plain_word(std::string_view word) {
+  return std::all_of(word.begin(), word.end(), [](char letter) { return letter >= 'a' && letter <= 'z'; });
 }
 
 }  // namespace
 
-int find_misspelt(const Vocabulary& vocabulary, std::string_view word, std::string& scratch) {
-  if (word.ends_with("'s")) return vocabulary.find(word.substr(0, word.size() - 2));
-  if (!std::all_of(word.begin(), word.end(), [](char letter) { return letter >= 'a' && letter <= 'z'; })) {
-    return Vocabulary::kUnknown;
+int SpellingRepair::find(std::string_view word) {
+  if (word.ends_with("'s")) return vocabulary_.find(word.substr(0, word.size() - 2));
+  if (!is_plain_word(word)) return Vocabulary::kUnknown;
+  unstretch(word, 1, word_);
+  if (word_.size() < word.size()) {
+    const int single = vocabulary_.find(word_);
+    unstretch(word, 2, word_);
+    const int doubled = vocabulary_.find(word_);
+    // "goooood" is more often "good" than "god", however common each is.
+    if (doubled != Vocabulary::kUnknown && doubled < kCommonWords) return doubled;
+    if (const int either = commoner(single, doubled); either != Vocabulary::kUnknown) return either;
   }
-  unstretch(word, 1, scratch);
-  const int single = vocabulary.find(scratch);
-  unstretch(word, 2, scratch);
-  const int doubled = vocabulary.find(scratch);
-  // "goooood" is more often "good" than "god", however common each is.
-  if (doubled != Vocabulary::kUnknown && doubled < kCommonWords) return doubled;
-  if (const int either = commoner(single, doubled); either != Vocabulary::kUnknown) return either;
-  if (scratch.size() < kShortestRepaired || scratch.size() > kLongestRepaired) return Vocabulary::kUnknown;
-  return find_one_slip_away(vocabulary, scratch);
+  const bool repairable = word_.size() >= kShortestRepaired && word_.size() <= kLongestRepaired;
+  return repairable ? find_one_slip_away() : Vocabulary::kUnknown;
+}
+
+// Tries a letter left out, added or swapped with the one before, and a wrong vowel.
+int SpellingRepair::find_one_slip_away() {
+  constexpr std::string_view kVowels = "aeiouy";
+  int best = shortened_words().find(word_);
+  const auto consider = [&] { best = commoner(best, vocabulary_.find(word_)); };
+  for (std::size_t at = 1; at < word_.size(); ++at) {
+    const char letter = word_[at];
+    word_.erase(at, 1);
+    consider();
+    word_.insert(at, 1, letter);
+    std::swap(word_[at - 1], word_[at]);
+    consider();
+    std::swap(word_[at - 1], word_[at]);
+    if (kVowels.find(letter) == std::string_view::npos) continue;
+    for (const char vowel : kVowels) {
+      word_[at] = vowel;
+      consider();
+    }
+    word_[at] = letter;
+  }
+  return best < kCommonWords ? best : Vocabulary::kUnknown;
+}
+
+// One look-up here stands for trying every letter at every place.
+const Aliases& SpellingRepair::shortened_words() {
+  if (shortened_) return *shortened_;
+  shortened_.emplace();
+  std::string shortened;
+  for (int id = Vocabulary::kFirstWord; id < std::min(kCommonWords, vocabulary_.size()); ++id) {
+    const std::string_view word = vocabulary_.folded_word(id);
+    if (word.size() <= kShortestRepaired || word.size() > kLongestRepaired || !is_plain_word(word)) continue;
+    for (std::size_t at = 1; at < word.size(); ++at) shortened_->add(shortened.assign(word).erase(at, 1), id);
+  }
+  return *shortened_;
 }
 
 }  // namespace mien

@@ -1,18 +1,11 @@
 #include "text/tokenizer.h"
 
 #include <algorithm>
-#include <cstring>
 
-#include "text/spelling.h"
 #include "text/unicode.h"
 
 namespace mien {
 namespace {
-
-// Several times faster than std::string_view::find on these lists, whose separators match at every step.
-const char* find_in(const std::string& list, const std::string& piece) {
-  return static_cast<const char*>(::memmem(list.data(), list.size(), piece.data(), piece.size()));
-}
 
 bool starts_with_han(std::string_view word) {
   std::size_t offset = 0;
@@ -25,27 +18,40 @@ bool is_alphabetic(std::string_view word) { return word[0] > '9' && is_word(word
 
 void WordTokenizer::encode(std::string_view text, std::vector<int>& ids) {
   const std::span<const std::string_view> words = splitter_.split(text);
+  ids.resize(ids.size() + words.size());
+  const std::span<int> own = std::span(ids).last(words.size());
+  vocabulary_.find_all(words, own);
   std::size_t unknown = 0;
-  for (const std::string_view word : words) {
-    const int id = vocabulary_.find(word);
-    unknown += id == Vocabulary::kUnknown;
-    ids.push_back(id == Vocabulary::kUnknown ? find_unknown(word) : id);
+  for (std::size_t index = 0; index < own.size(); ++index) {
+    if (own[index] != Vocabulary::kUnknown) continue;
+    own[index] = find_unknown(words[index]);
+    ++unknown;
   }
   // A text in another language is full of unknown words, so most texts are spared the closer look.
-  foreign_ = unknown * 10 >= words.size() && !reading_.foreign_words.empty() &&
-             looks_foreign(words, std::span(ids).last(words.size()));
+  foreign_ = unknown * 10 >= words.size() && !reading_.foreign_words.empty() && looks_foreign(words, own);
 }
 
 int WordTokenizer::find_unknown(std::string_view word) {
-  if (starts_with_han(word)) {
-    const char* entry = find_in(reading_.simplified, scratch_.assign(word) += '=');
-    if (!entry) return Vocabulary::kUnknown;
-    const std::string_view rest(entry + scratch_.size());
-    std::size_t length = 0;
-    if (!rest.empty()) next_code_point(rest, length);
-    return vocabulary_.find(rest.substr(0, length));
-  }
-  return reading_.repairs_spelling ? find_misspelt(vocabulary_, word, scratch_) : Vocabulary::kUnknown;
+  if (starts_with_han(word)) return traditional().find(word);
+  return reading_.repairs_spelling ? repair_.find(word) : Vocabulary::kUnknown;
+}
+
+const Aliases& WordTokenizer::traditional() {
+  if (traditional_) return *traditional_;
+  traditional_.emplace();
+  WordSplitter splitter(ChineseUnit::characters);
+  const std::span<const std::string_view> pairs = splitter.split(reading_.simplified);
+  for (std::size_t index = 1; index < pairs.size(); index += 2)
+    traditional_->add(pairs[index - 1], vocabulary_.find(pairs[index]));
+  return *traditional_;
+}
+
+const Vocabulary& WordTokenizer::foreign_words() {
+  if (foreign_words_) return *foreign_words_;
+  foreign_words_.emplace();
+  WordSplitter splitter;
+  for (const std::string_view word : splitter.split(reading_.foreign_words)) foreign_words_->add(word);
+  return *foreign_words_;
 }
 
 // Weighs listed and unknown words against the model's commonest ones. Names and jargon are unknown too, so
@@ -59,7 +65,7 @@ bool WordTokenizer::looks_foreign(std::span<const std::string_view> words, std::
     const std::string_view word = words[index];
     if (!is_alphabetic(word)) {
       common += starts_with_han(word);
-    } else if (find_in(reading_.foreign_words, scratch_.assign(" ").append(word) += ' ')) {
+    } else if (foreign_words().find(word) != Vocabulary::kUnknown) {
       ++listed;
     } else if (ids[index] == Vocabulary::kUnknown) {
       ++unknown;

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "text/vocabulary.h"
+#include "text/spelling.h"
 #include "text/words.h"
 
 namespace mien {
@@ -20,32 +21,36 @@ class Tokenizer {
   virtual bool last_was_foreign() const { return false; }
 };
 
-// How a model reads words. The lists are searched as they are stored, which costs nothing at start-up and
-// little later, since only a text with an unknown word needs them.
+// How a model reads words.
 struct WordReading {
   ChineseUnit chinese_unit = ChineseUnit::characters;
   bool repairs_spelling = false;
-  std::string simplified;     // for each traditional character: it, "=", and its simplified form
-  std::string foreign_words;  // common words of other languages, each between spaces
+  std::string simplified;     // each traditional character, followed by its simplified form
+  std::string foreign_words;  // common words of other languages, with spaces between
 };
 
 // One id for each word. Its arguments must outlive it.
 class WordTokenizer final : public Tokenizer {
  public:
   WordTokenizer(const Vocabulary& vocabulary, const WordReading& reading)
-      : vocabulary_(vocabulary), reading_(reading), splitter_(reading.chinese_unit) {}
+      : vocabulary_(vocabulary), reading_(reading), splitter_(reading.chinese_unit), repair_(vocabulary) {}
 
   void encode(std::string_view text, std::vector<int>& ids) override;
   bool last_was_foreign() const override { return foreign_; }
 
  private:
   int find_unknown(std::string_view word);
+  const Aliases& traditional();
+  const Vocabulary& foreign_words();
   bool looks_foreign(std::span<const std::string_view> words, std::span<const int> ids);
 
   const Vocabulary& vocabulary_;
   const WordReading& reading_;
   WordSplitter splitter_;
-  std::string scratch_;
+  SpellingRepair repair_;
+  // Made when an unknown word first calls for them.
+  std::optional<Aliases> traditional_;
+  std::optional<Vocabulary> foreign_words_;
   bool foreign_ = false;
 };
 

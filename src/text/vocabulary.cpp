@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <utility>
 
@@ -17,7 +18,9 @@ namespace {
 constexpr int kIdBits = 22;
 constexpr std::uint64_t kIdMask = (1 << kIdBits) - 1;
 
-std::uint64_t hash_of(std::string_view key) { return XXH3_64bits(key.data(), key.size()) & ~kIdMask; }
+[[gnu::always_inline]] inline std::uint64_t hash_of(std::string_view key) {
+  return XXH3_64bits(key.data(), key.size()) & ~kIdMask;
+}
 
 }  // namespace
 
@@ -60,6 +63,19 @@ int Vocabulary::add(std::string_view spelling) {
 
 int Vocabulary::find(std::string_view folded_word) const {
   return static_cast<int>(slots_[slot_of(hash_of(folded_word))] & kIdMask);
+}
+
+void Vocabulary::find_all(std::span<const std::string_view> folded_words, std::span<int> ids) const {
+  std::array<std::uint64_t, 64> hashes;
+  for (std::size_t first = 0; first < ids.size(); first += hashes.size()) {
+    const std::size_t count = std::min(hashes.size(), ids.size() - first);
+    for (std::size_t index = 0; index < count; ++index) {
+      hashes[index] = hash_of(folded_words[first + index]);
+      __builtin_prefetch(&slots_[(hashes[index] >> kIdBits) & (slots_.size() - 1)]);
+    }
+    for (std::size_t index = 0; index < count; ++index)
+      ids[first + index] = static_cast<int>(slots_[slot_of(hashes[index])] & kIdMask);
+  }
 }
 
 std::string Vocabulary::lines() const {

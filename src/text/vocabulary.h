@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,8 @@ class Vocabulary {
   int add(std::string_view spelling);
   // kUnknown when the word is missing.
   int find(std::string_view folded_word) const;
+  // The same for a whole text, with the reads from memory overlapped.
+  void find_all(std::span<const std::string_view> folded_words, std::span<int> ids) const;
   std::string_view spelling(int id) const { return slice(spellings_, spelling_ends_, id); }
   std::string_view folded_word(int id) const { return slice(keys_, key_ends_, id); }
   int size() const { return static_cast<int>(key_ends_.size()) - 1; }

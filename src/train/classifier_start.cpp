@@ -72,13 +72,13 @@ void build_vocabulary(const VocabularySettings& settings, std::span<const std::s
   spec.reading.simplified.clear();
   for (const auto& [traditional, simplified] : forms) {
     if (spec.vocabulary.find(simplified) != Vocabulary::kUnknown)
-      spec.reading.simplified.append(traditional).append("=") += simplified;
+      spec.reading.simplified.append(traditional) += simplified;
   }
 }
 
 std::string read_foreign_words(const Path& path) {
   WordSplitter splitter;
-  std::string words = " ";
+  std::string words;
   for (const Record& line : read_corpus(path, {.format = "lines"})) {
     if (line.turns.front().text.starts_with('#')) continue;
     for (const std::string_view word : splitter.split(line.turns.front().text)) words.append(word) += ' ';

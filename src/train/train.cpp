@@ -72,8 +72,8 @@ std::string train(Recipe recipe, const TrainOptions& options) {
       make_learner(model.parameters(), task->start().weights, recipe.learner);
   std::size_t weights = 0;
   for (const nn::ParameterSpec& parameter : model.parameters()) weights += parameter.size();
-  fmt::print(stderr, "Model: {} with {} labels and {:.2f} million weights; {} examples an epoch.\n",
-             model.spec().architecture, model.spec().labels.size(), weights / 1e6, task->epoch().size());
+  fmt::print(stderr, "Model: {} with {} labels and {} weights to learn; {} examples an epoch.\n",
+             model.spec().architecture, model.spec().labels.size(), weights, task->epoch().size());
 
   const Checkpoint checkpoint(
       recipe.output.string() + ".checkpoint", model.parameters(),

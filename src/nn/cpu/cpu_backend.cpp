@@ -278,10 +278,14 @@ class CpuBackend final : public Backend {
       for (int row = 0; row < rows.rows; ++row) words[row] = {row_of(rows, row), 1};
       return;
     }
+    const int width = weights_.matrix(taps).rows;
     FoldedTable& known = weights_.folded(table, taps);
     for (std::size_t index = 0; index < ids.size(); ++index) {
       words[index] = known.find(ids[index]);
-      if (words[index].values) continue;
+      if (const auto* values = static_cast<const char*>(words[index].values)) {
+        for (int line = 0; line < width; line += 64) __builtin_prefetch(values + line);
+        continue;
+      }
       const Tensor row = linear(embed(table, ids.subspan(index, 1)), {taps});
       std::int8_t* values = arena_.take<std::int8_t>(row.cols).data();
       words[index] = {values, kernels_.quantise(row_of(row), row.cols, values)};
