@@ -49,6 +49,11 @@ class Model:
         """The embeddings, and after them a row of zeros."""
         return np.pad(self["embedding"], ((0, 1), (0, 0)))
 
+    def marked_table(self) -> Array:
+        """The embeddings, the same with the mark of negation added, and a row of zeros."""
+        table = self["embedding"]
+        return np.pad(np.concatenate([table, table + table[1]]), ((0, 1), (0, 0)))
+
 
 class Graph:
     def __init__(self) -> None:
@@ -116,7 +121,7 @@ def classifier_graph(model: Model, convolution: str) -> Graph:
     bias = model["convolution.bias"][0]
     graph = Graph()
     if convolution == "Conv":
-        words = graph("Gather", model["embedding"], graph.input("ids", [1, "tokens"], TensorProto.INT64))
+        words = graph("Gather", model.marked_table(), graph.input("ids", [1, "tokens"], TensorProto.INT64))
         channels = graph("Transpose", words, perm=[0, 2, 1])
         convolved = graph(
             "Conv", channels, taps.transpose(1, 2, 0), bias, pads=[width // 2, (width - 1) // 2]
@@ -127,7 +132,7 @@ def classifier_graph(model: Model, convolution: str) -> Graph:
         steps = graph("Transpose", pooled, perm=[2, 0, 1])
     else:
         ids = graph.input("ids", ["steps", pool, width], TensorProto.INT64)
-        windows = graph("Reshape", graph("Gather", model.table_with_zeros(), ids), [0, 0, -1])
+        windows = graph("Reshape", graph("Gather", model.marked_table(), ids), [0, 0, -1])
         convolved = graph("MatMul", windows, taps.transpose(0, 2, 1).reshape(-1, filters))
         steps = graph("Relu", graph("Add", graph("ReduceMax", convolved, axes=[1]), bias))
     features = graph.lstm(steps, model, ["lstm"])[1]

@@ -27,7 +27,7 @@ struct Reference {
     const Options::Values& options = model.spec().options.values();
     width = std::stoi(options.at("width"));
     pool = std::stoi(options.at("pool"));
-    padding = model.spec().vocabulary.size();
+    padding = 2 * model.spec().vocabulary.size();
     label_count = model.spec().labels.size();
 
     Classifier classifier(job.models.classifier);

@@ -33,6 +33,8 @@ class Convolutional final : public ClassifierModel {
     output_ = nn::add_linear(parameters_, "output", features, spec_.labels.size());
   }
 
+  bool reads_marked_words() const override { return true; }
+
   nn::Tensor logits(nn::Backend& backend, const nn::TokenBatch& texts) const override {
     const nn::Sequences pooled = backend.embed_convolve(table_, taps_, texts, pool_, dropout_);
     nn::Tensor features;

@@ -25,7 +25,7 @@ class LexiconClassifier final : public FeatureClassifier {
     const std::span<const float> scores = backend.read(backend.embed(scores_, text));
     for (std::size_t index = 0; index < scores.size(); ++index)
       features[index % features.size()] += scores[index];
-    for (float& feature : features) feature = std::log1p(feature);
+    for (float& feature : features) feature = std::log1p(std::max(feature, 0.0F));
   }
 
  private:

@@ -65,6 +65,8 @@ class Model {
   }
   // The most tokens that it reads at once.
   virtual int window() const { return 200; }
+  // See WordReading::negation.
+  virtual bool reads_marked_words() const { return false; }
 
  protected:
   // The largest layer width that a setting may ask for.

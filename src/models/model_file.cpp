@@ -75,7 +75,7 @@ ModelSpec read_spec(const nn::TensorFile& file) {
                  .vocabulary = Vocabulary::from_lines(file.tensor("vocabulary").bytes),
                  .reading = {description.at("chinese_words") ? ChineseUnit::words : ChineseUnit::characters,
                              description.value("repairs_spelling", false), text_of("simplified"),
-                             text_of("foreign_words")},
+                             text_of("foreign_words"), text_of("negation")},
                  .subwords = text_of("subwords"),
                  .card = {card.at("description"), card.at("licence"), card.at("sources"), card.at("figures")},
                  .multi_label = description.at("multi_label"),
@@ -138,7 +138,8 @@ void save_model(const ModelSpec& spec, const nn::Parameters& parameters, const n
   file.add("vocabulary", spec.vocabulary.lines());
   for (const auto& [name, text] : {std::pair("subwords", &spec.subwords),
                                    {"simplified", &spec.reading.simplified},
-                                   {"foreign_words", &spec.reading.foreign_words}}) {
+                                   {"foreign_words", &spec.reading.foreign_words},
+                                   {"negation", &spec.reading.negation}}) {
     if (!text->empty()) file.add(name, *text);
   }
   nn::write_weights(parameters, weights, precision, file);

@@ -59,6 +59,9 @@ std::unique_ptr<Model> make_model(ModelSpec spec) {
   spec.options.take("preset");
   std::unique_ptr<Model> model = architecture.make(std::move(spec));
   model->spec().options.reject_unknown();
+  if (!model->spec().reading.negation.empty() && !model->reads_marked_words()) {
+    throw Error("the {} architecture cannot use vocabulary.negation", architecture.name);
+  }
   return model;
 }
 

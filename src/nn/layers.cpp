@@ -25,6 +25,15 @@ RecurrentWeights add_recurrent(Parameters& parameters, const std::string& name, 
           parameters.add(name + ".hidden", gates, width, Init::fan_in)};
 }
 
+Tensor embed_marked(Backend& backend, Parameter table, int table_rows, Integers ids) {
+  const Tensor own =
+      backend.embed(table, generate(backend, ids.size(), [&](int row) { return ids[row] % table_rows; }));
+  if (*std::max_element(ids.begin(), ids.end()) < table_rows) return own;
+  const Integers marked =
+      generate(backend, ids.size(), [&](int row) { return ids[row] < table_rows ? -1 : 0; });
+  return backend.add(own, backend.take_rows(backend.embed(table, {&kMarkRow, 1}), marked));
+}
+
 Integers pick(Backend& backend, Integers values, Integers indices) {
   return generate(backend, indices.size(), [&](int index) { return values[indices[index]]; });
 }

@@ -19,6 +19,9 @@ Integers generate(Backend& backend, std::size_t count, const At& at) {
   return values;
 }
 
+// The embeddings of ids that may be marked, as Backend::embed_convolve() describes.
+Tensor embed_marked(Backend& backend, Parameter table, int table_rows, Integers ids);
+
 // values[indices[i]] for each i.
 Integers pick(Backend& backend, Integers values, Integers indices);
 Ranges pick(Backend& backend, const Ranges& ranges, Integers indices);

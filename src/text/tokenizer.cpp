@@ -16,6 +16,20 @@ bool is_alphabetic(std::string_view word) { return word[0] > '9' && is_word(word
 
 }  // namespace
 
+WordTokenizer::WordTokenizer(const Vocabulary& vocabulary, const WordReading& reading)
+    : vocabulary_(vocabulary), reading_(reading), splitter_(reading.chinese_unit), repair_(vocabulary) {
+  constexpr std::int8_t kNegatedTokens = 8;
+  const std::string_view lines = reading.negation;
+  if (lines.empty()) return;
+  scopes_.assign(vocabulary.size(), -1);
+  const std::size_t line_end = std::min(lines.find('\n'), lines.size());
+  for (const std::string_view word : splitter_.split(lines.substr(0, line_end)))
+    scopes_[vocabulary.find(word)] = kNegatedTokens;
+  for (const std::string_view word : splitter_.split(lines.substr(line_end)))
+    scopes_[vocabulary.find(word)] = 0;
+  scopes_[Vocabulary::kUnknown] = -1;
+}
+
 void WordTokenizer::encode(std::string_view text, std::vector<int>& ids) {
   const std::span<const std::string_view> words = splitter_.split(text);
   ids.resize(ids.size() + words.size());
@@ -29,6 +43,17 @@ void WordTokenizer::encode(std::string_view text, std::vector<int>& ids) {
   }
   // A text in another language is full of unknown words, so most texts are spared the closer look.
   foreign_ = unknown * 10 >= words.size() && !reading_.foreign_words.empty() && looks_foreign(words, own);
+  if (!scopes_.empty()) mark_negated(own);
+}
+
+void WordTokenizer::mark_negated(std::span<int> ids) const {
+  const int mark = vocabulary_.size();
+  int left = 0;
+  for (int& id : ids) {
+    const int scope = scopes_[id];
+    id += left > 0 && scope != 0 ? mark : 0;
+    left = scope < 0 ? left - 1 : scope;
+  }
 }
 
 int WordTokenizer::find_unknown(std::string_view word) {

@@ -27,19 +27,22 @@ struct WordReading {
   bool repairs_spelling = false;
   std::string simplified;     // each traditional character, followed by its simplified form
   std::string foreign_words;  // common words of other languages, with spaces between
+  // A line of words that start a negation, and a line of words that end one. A word in between is marked: its
+  // id has the vocabulary's size added.
+  std::string negation;
 };
 
 // One id for each word. Its arguments must outlive it.
 class WordTokenizer final : public Tokenizer {
  public:
-  WordTokenizer(const Vocabulary& vocabulary, const WordReading& reading)
-      : vocabulary_(vocabulary), reading_(reading), splitter_(reading.chinese_unit), repair_(vocabulary) {}
+  WordTokenizer(const Vocabulary& vocabulary, const WordReading& reading);
 
   void encode(std::string_view text, std::vector<int>& ids) override;
   bool last_was_foreign() const override { return foreign_; }
 
  private:
   int find_unknown(std::string_view word);
+  void mark_negated(std::span<int> ids) const;
   const Aliases& traditional();
   const Vocabulary& foreign_words();
   bool looks_foreign(std::span<const std::string_view> words, std::span<const int> ids);
@@ -48,6 +51,7 @@ class WordTokenizer final : public Tokenizer {
   const WordReading& reading_;
   WordSplitter splitter_;
   SpellingRepair repair_;
+  std::vector<std::int8_t> scopes_;  // for each word: how many after it are negated, or -1 for no change
   // Made when an unknown word first calls for them.
   std::optional<Aliases> traditional_;
   std::optional<Vocabulary> foreign_words_;

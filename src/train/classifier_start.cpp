@@ -76,14 +76,13 @@ void build_vocabulary(const VocabularySettings& settings, std::span<const std::s
   }
 }
 
-std::string read_foreign_words(const Path& path) {
-  WordSplitter splitter;
-  std::string words;
+// Without its comments.
+std::string read_word_lines(const Path& path) {
+  std::string lines;
   for (const Record& line : read_corpus(path, {.format = "lines"})) {
-    if (line.turns.front().text.starts_with('#')) continue;
-    for (const std::string_view word : splitter.split(line.turns.front().text)) words.append(word) += ' ';
+    if (!line.turns.front().text.starts_with('#')) lines.append(line.turns.front().text) += '\n';
   }
-  return words;
+  return lines;
 }
 
 }  // namespace
@@ -91,6 +90,7 @@ std::string read_foreign_words(const Path& path) {
 Start start_classifier(Recipe& recipe, ModelSpec spec, std::span<const std::string_view> texts) {
   const bool repairs_spelling = recipe.vocabulary.flag("repair_spelling", false);
   const std::string foreign_words = recipe.vocabulary.text("foreign_words");
+  const std::string negation = recipe.vocabulary.text("negation");
   const VocabularySettings settings(recipe.vocabulary, 50'000, texts.size() < kFewTexts ? 1 : 2,
                                     ChineseUnit::characters);
   if (const std::string& folder = recipe.task.text("pretrained"); !folder.empty()) {
@@ -103,7 +103,8 @@ Start start_classifier(Recipe& recipe, ModelSpec spec, std::span<const std::stri
   const std::shared_ptr<const LoadedModel> trained = origin.empty() ? nullptr : load_model(origin);
   if (trained) inherit(*trained, spec);
   spec.reading.repairs_spelling = repairs_spelling || spec.reading.repairs_spelling;
-  if (!foreign_words.empty()) spec.reading.foreign_words = read_foreign_words(foreign_words);
+  if (!foreign_words.empty()) spec.reading.foreign_words = read_word_lines(foreign_words);
+  if (!negation.empty()) spec.reading.negation = read_word_lines(negation);
   if (spec.subwords.empty()) build_vocabulary(settings, texts, spec);
 
   Start start{make_model(std::move(spec))};

@@ -31,7 +31,7 @@ std::vector<float> vectors_of_model(const LoadedModel& other, const Vocabulary& 
     std::vector<int> pieces;
     tokenizer->encode(words.spelling(word), pieces);
     for (const int piece : pieces) {
-      table.copy_row(piece, row.data());
+      table.copy_row(piece % table.rows, row.data());  // without any mark
       for (int col = 0; col < width; ++col)
         vectors[static_cast<std::size_t>(word) * width + col] += row[col] / pieces.size();
     }
@@ -52,9 +52,10 @@ std::vector<float> vectors_of_file(const Path& path, const Vocabulary& words, in
 
 std::vector<float> vectors_of_texts(std::span<const std::string_view> texts, const Model& model, int width,
                                     std::uint64_t seed) {
-  const std::unique_ptr<Tokenizer> tokenizer = model.make_tokenizer();
+  const WordReading plain{model.spec().reading.chinese_unit};
+  WordTokenizer tokenizer(model.spec().vocabulary, plain);
   TokenStore ids;
-  for (const std::string_view text : texts) ids.add(*tokenizer, text, model.window());
+  for (const std::string_view text : texts) ids.add(tokenizer, text, model.window());
   return train_glove(ids.all(), model.spec().vocabulary.size(), {.dimension = width, .seed = seed});
 }
 

@@ -273,8 +273,11 @@ class CpuBackend final : public Backend {
 
   // Only quantised models keep their words' rows, since those are rounded to int8 too.
   void fold(Parameter table, Parameter taps, Integers ids, FoldedWord* words) {
+    const auto times_taps = [&](Integers some) {
+      return linear(embed_marked(*this, table, weights_.matrix(table).rows, some), {taps});
+    };
     if (weights_.matrix(taps).quantised.empty()) {
-      const Tensor rows = linear(embed(table, ids), {taps});
+      const Tensor rows = times_taps(ids);
       for (int row = 0; row < rows.rows; ++row) words[row] = {row_of(rows, row), 1};
       return;
     }
@@ -286,7 +289,7 @@ class CpuBackend final : public Backend {
         for (int line = 0; line < width; line += 64) __builtin_prefetch(values + line);
         continue;
       }
-      const Tensor row = linear(embed(table, ids.subspan(index, 1)), {taps});
+      const Tensor row = times_taps(ids.subspan(index, 1));
       std::int8_t* values = arena_.take<std::int8_t>(row.cols).data();
       words[index] = {values, kernels_.quantise(row_of(row), row.cols, values)};
       known.store(ids[index], words[index]);

@@ -53,7 +53,7 @@ class CpuWeights {
     return layouts_[parameter.index].packed.get(matrix(parameter));
   }
   FoldedTable& folded(Parameter table, Parameter taps) const {
-    return layouts_[taps.index].folded.get(matrix(table).rows, matrix(taps).rows);
+    return layouts_[taps.index].folded.get(2 * matrix(table).rows, matrix(taps).rows);  // plain and marked
   }
 
  private:

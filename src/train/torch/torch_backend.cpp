@@ -119,7 +119,8 @@ Tensor TorchBackend::matmul(Tensor a, Tensor b) {
 
 nn::Sequences TorchBackend::embed_convolve(nn::Parameter table, const nn::Affine& taps,
                                            const nn::TokenBatch& tokens, int window, float dropout) {
-  const Tensor words = this->dropout(embed(table, tokens.ids), dropout);
+  const Tensor words =
+      this->dropout(nn::embed_marked(*this, table, weights_[table.index].size(0), tokens.ids), dropout);
   const std::int64_t filters = weight(taps.bias).size(1);
   const int width = weight(taps.weight).size(0) / filters;
   const nn::Ranges texts = nn::pick(*this, nn::sequence_ranges(*this, tokens.lengths),

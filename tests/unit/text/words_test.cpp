@@ -74,6 +74,14 @@ TEST_F(Reading, RepairsStretchedMisspeltAndTraditionalWords) {
   EXPECT_EQ(read("開心 xylophone"), "开 心 <unknown>");
 }
 
+TEST(Negation, MarksWordsUntilTheClauseEnds) {
+  const Vocabulary words = Vocabulary::from_lines("not\nso\nglad\n,\n");
+  const WordReading reading{.negation = "not never\n, but\n"};
+  std::vector<int> ids;
+  WordTokenizer(words, reading).encode("so odd not so glad, so", ids);
+  EXPECT_THAT(ids, testing::ElementsAre(3, 0, 2, 6 + 3, 6 + 4, 5, 3));
+}
+
 TEST_F(Reading, TellsAnotherLanguageFromUnknownNames) {
   read("je suis malheureuse");
   EXPECT_TRUE(tokenizer.last_was_foreign());
