@@ -15,7 +15,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 
-# EmpatheticDialogues' situations mostly say what happened, not how it felt. 
+# EmpatheticDialogues' situations mostly say what happened, not how it felt.
 EVENTS = {
     "anger": ["angry", "annoyed", "furious"],
     "disgust": ["disgusted"],

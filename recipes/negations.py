@@ -109,7 +109,9 @@ CHINESE_SLOTS = {
 }
 
 
-def draw(patterns: list[str], slots: dict[str, str], emotion: Emotion, chance: random.Random) -> tuple[str, str]:
+def draw(
+    patterns: list[str], slots: dict[str, str], emotion: Emotion, chance: random.Random
+) -> tuple[str, str]:
     denied = chance.random() < 0.65
     text = re.sub(r"<(.*?)/(.*?)>", r"\2" if denied else r"\1", chance.choice(patterns))
     text = re.sub(r"\[(.*?)\]", lambda choices: chance.choice(choices[1].split("|")), text)

@@ -43,7 +43,7 @@ void add_train_command(Command program, std::function<void(const TrainArguments&
        "mien train --data dialogues/ --output replies.safetensors --minutes 10",
        "mien train recipes/reply-en.toml --data-dir corpora --set model.hidden=384"});
   const auto arguments = std::make_shared<TrainArguments>();
-  const auto shortcuts = std::make_shared<std::array<std::optional<std::string>, kShortcuts.size()>>();
+  const auto shortcuts = std::make_shared<std::array<std::vector<std::string>, kShortcuts.size()>>();
   command.option("recipe", arguments->recipe, "A TOML recipe; --data needs none").value_name("FILE");
   command.option("--data", arguments->data, "Labelled texts or dialogues, in place of the recipe's")
       .value_name("PATH");
@@ -67,8 +67,8 @@ void add_train_command(Command program, std::function<void(const TrainArguments&
       throw UsageError("--validation and --test go with --data");
     }
     for (std::size_t index = 0; index < kShortcuts.size(); ++index) {
-      if (const auto& value = (*shortcuts)[index])
-        arguments->overrides.push_back(fmt::format("{}={}", kShortcuts[index].setting, *value));
+      for (const std::string& value : (*shortcuts)[index])
+        arguments->overrides.push_back(fmt::format("{}={}", kShortcuts[index].setting, value));
     }
     run(*arguments);
   });

@@ -5,7 +5,18 @@ import csv
 import pytest
 
 # The least share of each kind's cases that must be right, in each language.
-LEAST = {}
+LEAST = {
+    "plain": 0.9,
+    "negation": 0.85,
+    "contrast": 0.8,
+    "emoji": 0.8,
+    "spelling": 0.9,
+    "mixed": 0.9,
+    "letter": 0.9,
+    "long": 1,
+    "everyday": 0.9,
+    "foreign": 0.95,
+}
 
 
 def is_right(case, result):
@@ -20,7 +31,7 @@ def is_right(case, result):
 def test_kind(mien, kind, least):
     with open(mien.root / "tests" / "data" / "kinds.tsv") as file:
         cases = [case for case in csv.DictReader(file, delimiter="\t") if case["kind"].startswith(kind)]
-    results = mien.json("classify", "--labels", "ekman", "--", *(case["text"] for case in cases))
+    results = mien.json("classify", "--labels", "ekman", *(case["text"] for case in cases))
     for language in {case["language"] for case in cases}:
         right = [
             is_right(*pair) for pair in zip(cases, results, strict=True) if pair[0]["language"] == language

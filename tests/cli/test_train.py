@@ -51,7 +51,9 @@ def test_each_classifier_learns(mien, feelings, architecture):
     done = mien.run(*feelings, *SMALL, "--architecture", architecture, "--epochs", 6)
     assert macro_f1(done.stdout) > 0.9
     assert labels(mien, "a superb film", "a grim film") == ["up", "down"]
-    assert mien.json("say", "A grim film.", "--model", "my.safetensors", "--no-play")[0]["emotion"] == "down"
+    (mien.folder / "map.toml").write_text("labels = ['sadness']\nincludes.sadness = ['down']")
+    say = ["say", "A grim film.", "--model", "my.safetensors", "--emotion-map", "map.toml", "--no-play"]
+    assert mien.json(*say)[0]["action"] == "sadness"
 
 
 def test_a_pretrained_teacher_passes_its_labels_to_a_student(mien, feelings):
@@ -91,7 +93,8 @@ def test_desg_learns_to_answer_the_post_in_the_emotion(mien):
             ]
             print(json.dumps({"turns": turns}), file=file)
     sizes = ["--set", "model.encoder=24", "--set", "model.hidden=48", "--set", "model.dropout=0"]
-    done = mien.run("train", "--data", "talk.jsonl", "-o", "my.safetensors", *SMALL, *sizes, "--epochs", 40)
+    sizes += ["--set", "model.embedding=32", "--set", "training.patience=0", "--learning-rate", 0.01]
+    done = mien.run("train", "--data", "talk.jsonl", "-o", "my.safetensors", *SMALL, *sizes, "--epochs", 80)
     assert float(re.search(r"Perplexity on \d+ test pairs: (\S+)", done.stdout)[1]) < 1.3
     written = mien.json("reply", "Look at my soup.", "--model", "my.safetensors", "--emotion", "all")
     assert {reply["emotion"]: reply["text"] for reply in written} == {
