@@ -56,15 +56,18 @@ def test_each_classifier_learns(mien, feelings, architecture):
     assert mien.json(*say)[0]["action"] == "sadness"
 
 
-def test_a_pretrained_teacher_passes_its_labels_to_a_student(mien, feelings):
-    folder = mien.root / "tests" / "data" / "pretrained" / "roberta"
-    teach = ["--set", f"task.pretrained={folder}", "--learning-rate", 0.01, "--batch", 16, "--threads", 1]
-    assert (
-        macro_f1(
-            mien.run(*feelings, *teach, "-o", "teacher.safetensors", "--set", "training.patience=0").stdout
-        )
-        > 0.9
-    )
+def test_a_pretrained_encoder_is_fine_tuned_and_served(mien, feelings):
+    folder = mien.root / "tests" / "data" / "pretrained" / "roberta"  # tiny, with random weights
+    settings = ["--set", f"task.pretrained={folder}", "--set", "training.patience=0", "--learning-rate", 0.01]
+    done = mien.run(*feelings, *settings, "--batch", 16, "--threads", 1)
+    losses = [float(loss) for loss in re.findall(r"Epoch +\S+  loss (\S+)", done.stderr)]
+    assert losses[-1] < 0.9 * losses[0]
+    assert labels(mien, "a superb film")[0] in WORDS
+
+
+def test_a_teacher_passes_its_labels_to_a_student(mien, feelings):
+    teach = ["--architecture", "bert", "--batch", 16, "--threads", 1, "-o", "teacher.safetensors"]
+    assert macro_f1(mien.run(*feelings, *teach).stdout) > 0.9
     (mien.folder / "labels.toml").write_text("labels = ['down', 'flat', 'up']")
     (mien.folder / "student.toml").write_text(
         """
