@@ -19,7 +19,22 @@ bool repeats(std::span<const int> words, int next) {
 
 }  // namespace
 
-DiverseSearch::DiverseSearch(const Generator& model) : model_(model) {}
+DiverseSearch::DiverseSearch(const Generator& model) : model_(model) {
+  for (const std::string_view stop : {".", "!", "?", "。"}) {
+    if (const int id = model.spec().vocabulary.find(stop); id != Vocabulary::kUnknown) stops_.push_back(id);
+  }
+}
+
+// People leave out the last stop, and the model learns that too.
+int DiverseSearch::punctuated(int next, const Candidate& candidate,
+                              std::span<const float> log_probabilities) const {
+  if (next != Vocabulary::kBoundary || candidate.words.empty() || stops_.empty() ||
+      !is_word(model_.spec().vocabulary.spelling(candidate.words.back()))) {
+    return next;
+  }
+  return *std::max_element(stops_.begin(), stops_.end(),
+                           [&](int a, int b) { return log_probabilities[a] < log_probabilities[b]; });
+}
 
 int DiverseSearch::best_next(const Candidate& candidate, std::span<const float> log_probabilities) {
   const auto is_allowed = [&](int word) {
@@ -71,7 +86,7 @@ std::span<const Candidate> DiverseSearch::operator()(nn::Backend& backend, std::
       const std::span<const float> log_probabilities =
           values.subspan(static_cast<std::size_t>(row) * next.cols, next.cols);
       Candidate& candidate = candidates_[candidate_of_row[slot]];
-      const int word = best_next(candidate, log_probabilities);
+      const int word = punctuated(best_next(candidate, log_probabilities), candidate, log_probabilities);
       candidate.log_probability += log_probabilities[word];
       candidate.finished = word == Vocabulary::kBoundary;
       if (candidate.finished) continue;

@@ -29,7 +29,10 @@ class DiverseSearch {
   // The most likely word that `candidate` may go on with.
   int best_next(const Candidate& candidate, std::span<const float> log_probabilities);
 
+  int punctuated(int next, const Candidate& candidate, std::span<const float> log_probabilities) const;
+
   const Generator& model_;
+  std::vector<int> stops_;
   std::vector<Candidate> candidates_;
   std::vector<int> first_words_;
   std::vector<float> allowed_;

@@ -86,7 +86,10 @@ class Backend {
   virtual Tensor embed(Parameter table, Integers ids) = 0;
   virtual Tensor linear(Tensor x, const Affine& layer) = 0;
   virtual Tensor matmul(Tensor a, Tensor b) = 0;
-  // Embedding, a convolution centred on each token with zeros beyond the text's ends, ReLU, and the maximum of each `window` steps. `taps.weight` is [width * filters, embedding], tap by tap. `dropout` applies to the embeddings. An id that has the table's number of rows added is marked: it reads its own row plus row kMarkRow.
+  // Embedding, a convolution centred on each token with zeros beyond the text's ends, ReLU, and the maximum
+  // of each `window` steps. `taps.weight` is [width * filters, embedding], tap by tap. `dropout` applies to
+  // the embeddings. An id that has the table's number of rows added is marked: it reads its own row plus row
+  // kMarkRow.
   virtual Sequences embed_convolve(Parameter table, const Affine& taps, const TokenBatch& tokens, int window,
                                    float dropout) = 0;
   // Pools each `window` steps, and the shorter rest, into one.

@@ -18,7 +18,7 @@ bool is_alphabetic(std::string_view word) { return word[0] > '9' && is_word(word
 
 WordTokenizer::WordTokenizer(const Vocabulary& vocabulary, const WordReading& reading)
     : vocabulary_(vocabulary), reading_(reading), splitter_(reading.chinese_unit), repair_(vocabulary) {
-  constexpr std::int8_t kNegatedTokens = 8;
+  constexpr std::int16_t kNegatedTokens = 8;
   const std::string_view lines = reading.negation;
   if (lines.empty()) return;
   scopes_.assign(vocabulary.size(), -1);

@@ -51,7 +51,7 @@ class WordTokenizer final : public Tokenizer {
   const WordReading& reading_;
   WordSplitter splitter_;
   SpellingRepair repair_;
-  std::vector<std::int8_t> scopes_;  // for each word: how many after it are negated, or -1 for no change
+  std::vector<std::int16_t> scopes_;  // for each word: how many after it are negated, or -1 for no change
   // Made when an unknown word first calls for them.
   std::optional<Aliases> traditional_;
   std::optional<Vocabulary> foreign_words_;

@@ -42,6 +42,7 @@ void build_vocabulary(std::span<const Pair> pairs, const VocabularySettings& set
   TokenStore replies;
   for (const Pair& pair : pairs) replies.add(tokenizer, pair.reply, std::numeric_limits<int>::max());
   std::vector<LexiconSample> samples;
+  samples.reserve(pairs.size());
   for (int pair = 0; pair < replies.size(); ++pair) samples.push_back({replies[pair], pairs[pair].emotion});
   const Lexicon lexicon = grow_lexicon(samples, all, spec.labels, lexicon_size);
 

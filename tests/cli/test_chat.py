@@ -47,7 +47,7 @@ def test_replies_are_written_normally_in_every_emotion(mien):
     assert [reply["emotion"] for reply in replies] == [emotion for emotion in EKMAN for _ in range(3)]
     assert len({reply["text"] for reply in replies}) >= 18
     for reply in replies:
-        assert re.fullmatch(r"[A-Z][^<>]*[\w.!?]", reply["text"])
+        assert re.fullmatch(r"[A-Z][^<>]*[.!?]", reply["text"])
         assert not re.search(r" [.,!?]|\bi\b|[.!?] [a-z]", reply["text"])
 
 
