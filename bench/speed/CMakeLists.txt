@@ -9,6 +9,6 @@ if(NOT fasttext_FOUND)
 endif()
 target_include_directories(bench_speed SYSTEM PRIVATE ${fasttext_INCLUDEDIR}/fasttext)
 target_link_libraries(bench_speed PRIVATE PkgConfig::fasttext)
-set(fasttext_build "${fasttext_VERSION} from ${fasttext_PREFIX}")
+set(fasttext_build "the library in ${fasttext_PREFIX}")
 set_source_files_properties(fasttext_peer.cpp PROPERTIES
   COMPILE_DEFINITIONS "MIEN_FASTTEXT=\"${fasttext_build}\"")
