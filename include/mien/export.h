@@ -1,0 +1,3 @@
+#pragma once
+
+#define MIEN_API __attribute__((visibility("default")))
