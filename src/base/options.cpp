@@ -3,23 +3,21 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/error.h"
+#include "base/numbers.h"
 
 namespace mien {
 
 template <class T>
 T Options::parsed(const std::string& name, T fallback, T lowest, T highest, std::string_view kind) {
   const std::string& written = text(name, fmt::to_string(fallback));
-  const char* last = written.data() + written.size();
-  T value{};
-  const auto [end, failure] = std::from_chars(written.data(), last, value);
-  if (failure != std::errc() || end != last || !(value >= lowest && value <= highest)) {
+  const std::optional<T> value = whole_text_as<T>(written);
+  if (!value || !(*value >= lowest && *value <= highest)) {
     throw Error("{}.{} is \"{}\"; it must be {} from {} to {}", section_, name, written, kind, lowest,
                 highest);
   }
-  return value;
+  return *value;
 }
 
 int Options::integer(const std::string& name, int fallback, int lowest, int highest) {

@@ -1,12 +1,12 @@
 #include "corpus/splits.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <numeric>
 #include <tuple>
 
 #include "base/error.h"
+#include "base/numbers.h"
 #include "text/unicode.h"
 
 namespace mien {
@@ -54,9 +54,8 @@ SplitRatios parse_ratios(std::string_view text) {
   for (std::size_t start = 0; valid && start <= text.size();) {
     const std::size_t end = std::min(text.find_first_of(":vV/,", start), text.size());
     const std::string_view field = trimmed(text.substr(start, end - start));
-    double& number = numbers.emplace_back();
-    const auto [stop, error] = std::from_chars(field.data(), field.data() + field.size(), number);
-    valid = error == std::errc() && stop == field.data() + field.size() && number >= 0 && number < 1e12;
+    const double number = numbers.emplace_back(whole_text_as<double>(field).value_or(-1));
+    valid = number >= 0 && number < 1e12;
     start = end + 1;
   }
   if (numbers.size() == 2) numbers.insert(numbers.begin() + kValidation, 0);

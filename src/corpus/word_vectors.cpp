@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <optional>
 
 #include "base/error.h"
+#include "base/numbers.h"
 #include "text/unicode.h"
 
 namespace mien {
@@ -24,14 +24,6 @@ void split_fields(std::string_view line, std::vector<std::string_view>& fields) 
     end = std::find_if(start, line.end(), is_gap);
     fields.emplace_back(start, end);
   }
-}
-
-template <class Number>
-std::optional<Number> number_in(std::string_view field) {
-  Number number{};
-  const auto [stop, error] = std::from_chars(field.data(), field.data() + field.size(), number);
-  if (error != std::errc() || stop != field.data() + field.size()) return std::nullopt;
-  return number;
 }
 
 // Takes a file's lines in turn. Its errors lack the file and line.
@@ -55,7 +47,7 @@ class VectorParser {
     const int new_id = vectors_.vocabulary.size();
     if (vectors_.vocabulary.add(word) != new_id) return;
     for (const std::string_view field : std::span(fields_).subspan(word_fields)) {
-      const auto value = static_cast<float>(number_in<double>(field).value_or(NAN));
+      const auto value = static_cast<float>(whole_text_as<double>(field).value_or(NAN));
       require_utf8(field);
       if (!std::isfinite(value)) throw Error("\"{:.40}\" is not a finite number", field);
       vectors_.values.push_back(value);
@@ -72,13 +64,13 @@ class VectorParser {
   }
 
  private:
-  static bool is_decimal(std::string_view field) { return number_in<double>(field).has_value(); }
+  static bool is_decimal(std::string_view field) { return whole_text_as<double>(field).has_value(); }
 
   // Learns the dimension from the first line, and tells whether that was only a header.
   bool begin_file() {
     std::optional<std::size_t> dimension =
-        fields_.size() == 2 ? number_in<std::size_t>(fields_[1]) : std::nullopt;
-    if (dimension) promised_ = number_in<std::size_t>(fields_[0]);
+        fields_.size() == 2 ? whole_text_as<std::size_t>(fields_[1]) : std::nullopt;
+    if (dimension) promised_ = whole_text_as<std::size_t>(fields_[0]);
     if (!promised_) dimension = fields_.size() - 1;
     const std::size_t size = dimension.value_or(0);
     if (size == 0 || size > kMaxLineBytes)

@@ -1,11 +1,11 @@
 #include "models/model_file.h"
 
 #include <algorithm>
-#include <charconv>
 #include <mutex>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/numbers.h"
 #include "base/resources.h"
 
 namespace mien {
@@ -39,8 +39,7 @@ std::string describe(const ModelSpec& spec) {
 
 void check_version(std::string_view written) {
   if (written.empty()) throw Error("it is a safetensors file, but not a Mien model");
-  int version = 0;
-  std::from_chars(written.begin(), written.end(), version);
+  const int version = whole_text_as<int>(written).value_or(0);
   if (version < 1 || version > kModelFormatVersion) {
     throw Error("its format version is {}, and this Mien reads up to {}; update Mien", written,
                 kModelFormatVersion);

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <thread>
 
+#include "base/numbers.h"
 #include "output/send/servos.h"
 #include "text/unicode.h"
 

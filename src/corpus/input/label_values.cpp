@@ -1,9 +1,9 @@
 #include "corpus/input/label_values.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
+#include "base/numbers.h"
 #include "text/unicode.h"
 
 namespace mien {
@@ -41,10 +41,8 @@ std::vector<std::string> parse_labels(std::string_view cell) {
 std::optional<double> parse_number(std::string_view cell) {
   std::string text(trimmed(cell));
   std::ranges::replace(text, ',', '.');
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(value)) return std::nullopt;
-  return value;
+  const std::optional<double> value = whole_text_as<double>(text);
+  return value && std::isfinite(*value) ? value : std::nullopt;
 }
 
 bool is_label_ids(std::string_view cell) {

@@ -5,11 +5,11 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <chrono>
 #include <cmath>
 #include <optional>
 
+#include "base/numbers.h"
 #include "text/unicode.h"
 
 namespace mien {
@@ -89,9 +89,7 @@ std::string date_as_text(double days, const std::string& letters) {
 
 std::optional<char16_t> escape_at(std::string_view text, std::size_t at) {
   if (text.compare(at, 2, "_x") != 0 || at + 6 >= text.size() || text[at + 6] != '_') return std::nullopt;
-  unsigned unit = 0;
-  const char* end = text.data() + at + 6;
-  return std::from_chars(end - 4, end, unit, 16).ptr == end ? std::optional<char16_t>(unit) : std::nullopt;
+  return whole_text_as<std::uint16_t>(text.substr(at + 2, 4), 16);
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <charconv>
 #include <initializer_list>
 #include <map>
 #include <optional>
@@ -61,15 +60,6 @@ auto concerning(std::string_view url, Work work) {
     if (std::string_view(error.what()).find(name) != std::string_view::npos) throw;
     throw Error("{}: {}", name, error.what());
   }
-}
-
-// Empty unless all of the text is one number.
-template <class T, class... Base>
-std::optional<T> whole_text_as(std::string_view text, Base... base) {
-  T value{};
-  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value, base...);
-  if (failure != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return value;
 }
 
 }  // namespace mien

@@ -11,6 +11,7 @@
 #include <functional>
 
 #include "base/error.h"
+#include "base/numbers.h"
 #include "text/unicode.h"
 
 namespace mien {
