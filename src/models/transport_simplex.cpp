@@ -9,6 +9,8 @@
 #include <numeric>
 #include <utility>
 
+#include "nn/cpu/vector_targets.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "models/transport_simplex.cpp"
 #include <hwy/foreach_target.h>

@@ -6,6 +6,7 @@
 
 #include "nn/cpu/arena.h"
 #include "nn/cpu/kernels.h"
+#include "nn/cpu/word_folder.h"
 #include "nn/layers.h"
 
 namespace mien::nn {
@@ -17,11 +18,6 @@ std::size_t size_of(Tensor x) { return static_cast<std::size_t>(x.rows) * x.cols
 float log_sigmoid(float x) { return std::min(x, 0.0F) - std::log1p(std::exp(-std::abs(x))); }
 
 float log_add(float a, float b) { return std::max(a, b) - log_sigmoid(std::abs(a - b)); }
-
-void prefetch(const void* start, std::size_t bytes) {
-  for (std::size_t line = 0; line < bytes; line += 64)
-    __builtin_prefetch(static_cast<const char*>(start) + line);
-}
 
 class CpuBackend final : public Backend {
  public:
@@ -95,7 +91,7 @@ class CpuBackend final : public Backend {
     Integers ids = tokens.ids;
     int row = 0;
     for (const int length : tokens.lengths) {
-      const std::span<FoldedWord> words = fold_text(table, taps.weight, width, ids.first(length));
+      const std::span<FoldedWord> words = folder_.fold_text(table, taps.weight, width, ids.first(length));
       for (int step = 0; step < length; step += window) {
         kernels_.convolve({&words[step], !matrix.quantised.empty(), std::min(window, length - step), width,
                            filters, weights_.row(taps.bias), row_of(out, row++)});
@@ -115,8 +111,9 @@ class CpuBackend final : public Backend {
     for (int text = 0, begin = 0; text < out.rows; begin += tokens.lengths[text++]) {
       const int length = tokens.lengths[text];
       const FoldedWord* extra =
-          extra_rows.empty() ? nullptr : locate(layer.extra, extra_rows.subspan(begin, length), int8);
-      const auto words = fold_text(layer.table, layer.taps.weight, width, tokens.ids.subspan(begin, length));
+          extra_rows.empty() ? nullptr : folder_.locate(layer.extra, extra_rows.subspan(begin, length), int8);
+      const auto words =
+          folder_.fold_text(layer.table, layer.taps.weight, width, tokens.ids.subspan(begin, length));
       kernels_.convolve({words.data(), int8, length, width, filters, weights_.row(layer.taps.bias),
                          row_of(out, text), extra, row_of(out, text) + filters});
     }
@@ -350,80 +347,10 @@ class CpuBackend final : public Backend {
     }
   }
 
-  // A table's rows as int8 or as floats, with their reads from memory begun. Row -1 counts as zeros.
-  const FoldedWord* locate(Parameter table, Integers rows, bool int8) {
-    const Matrix& matrix = weights_.matrix(table);
-    const std::size_t width = matrix.cols;
-    const std::span<FoldedWord> found = arena_.take<FoldedWord>(rows.size());
-    if (int8 && !matrix.quantised.empty()) {
-      for (std::size_t index = 0; index < rows.size(); ++index) {
-        const std::size_t row = std::max(rows[index], 0);
-        const std::int8_t* values = &matrix.quantised[row * width];
-        prefetch(values, width);
-        found[index] = {values, matrix.scales[row] * static_cast<float>(rows[index] >= 0)};
-      }
-      return found.data();
-    }
-    for (std::size_t index = 0; index < rows.size(); ++index) {
-      const Tensor row = make(1, matrix.cols);
-      matrix.copy_row(std::max(rows[index], 0), row_of(row));
-      found[index] = int8 ? quantised(row) : FoldedWord{row_of(row), 1};
-      if (rows[index] < 0) found[index].scale = 0;
-    }
-    return found.data();
-  }
-
-  FoldedWord quantised(Tensor row) {
-    std::int8_t* values = arena_.take<std::int8_t>(row.cols).data();
-    return {values, kernels_.quantise(row_of(row), row.cols, values)};
-  }
-
-  // The text's words, with zeros beyond its ends for a convolution of this width.
-  std::span<FoldedWord> fold_text(Parameter table, Parameter taps, int width, Integers ids) {
-    const std::span<FoldedWord> words = arena_.take<FoldedWord>(ids.size() + width - 1);
-    fold(table, taps, ids, &words[width / 2]);
-    const FoldedWord beyond_the_ends{words[width / 2].values, 0};
-    std::fill_n(words.begin(), width / 2, beyond_the_ends);
-    std::fill_n(words.rbegin(), (width - 1) / 2, beyond_the_ends);
-    return words;
-  }
-
-  // Only quantised models keep their words' rows, since those are rounded to int8 too.
-  void fold(Parameter table, Parameter taps, Integers ids, FoldedWord* words) {
-    const auto times_taps = [&](Integers some) {
-      return linear(embed_marked(*this, table, weights_.matrix(table).rows, some), {taps});
-    };
-    if (weights_.matrix(taps).quantised.empty()) {
-      const Tensor rows = times_taps(ids);
-      for (int row = 0; row < rows.rows; ++row) words[row] = {row_of(rows, row), 1};
-      return;
-    }
-    const int width = weights_.matrix(taps).rows;
-    FoldedTable& known = weights_.folded(table, taps);
-    const Matrix& embeddings = weights_.matrix(table);
-    bool all_known = true;
-    for (std::size_t index = 0; index < ids.size(); ++index) {
-      words[index] = known.find(ids[index]);
-      if (words[index].values) {
-        prefetch(words[index].values, width);
-        continue;
-      }
-      all_known = false;
-      const std::size_t row = ids[index] % embeddings.rows;
-      if (embeddings.quantised.empty()) continue;
-      prefetch(&embeddings.quantised[row * embeddings.cols], embeddings.cols);
-      __builtin_prefetch(&embeddings.scales[row]);
-    }
-    for (std::size_t index = 0; !all_known && index < ids.size(); ++index) {
-      if (words[index].values) continue;
-      words[index] = quantised(times_taps(ids.subspan(index, 1)));
-      known.store(ids[index], words[index]);
-    }
-  }
-
   const CpuWeights& weights_;
   const Kernels& kernels_;
   Arena arena_;
+  const WordFolder folder_{*this, arena_, weights_, kernels_};
   std::vector<float> moving_;
 };
 

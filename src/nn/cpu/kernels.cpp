@@ -1,15 +1,21 @@
+// Before any header of Highway's.
+#include "nn/cpu/vector_targets.h"
+// The rest.
 #include "nn/cpu/kernels.h"
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <bit>
 #include <cmath>
 #include <cstring>
 
 #include "base/error.h"
 
+#if defined(__aarch64__) && __has_include(<sys/auxv.h>)
+#include <sys/auxv.h>
+#endif
 #define HWY_WANT_AVX3_DL
-// Each target adds to the build's time, and vectors of unknown length cannot sit in arrays.
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "nn/cpu/kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -258,36 +264,72 @@ std::size_t arg_max(const float* x, std::size_t count) {
   return index;
 }
 
-const Kernels* kernel_table() {
-  static constexpr Kernels kTable = {product,   add,         multiply,    scale_and_shift, activate,
-                                     convolve,  quantise<0>, pool,        dot_rows,        mix_rows,
-                                     lstm_cell, gru_cell,    standardise, log_sum_exp,     arg_max};
-  return &kTable;
-}
+template <class Dots>
+constexpr Kernels kKernelsWith = {product<Dots>, add,         multiply,    scale_and_shift, activate,
+                                  convolve,      quantise<0>, pool,        dot_rows,        mix_rows,
+                                  lstm_cell,     gru_cell,    standardise, log_sum_exp,     arg_max};
+constexpr Kernels kKernels = kKernelsWith<NativeDots>;
+#if HWY_ARCH_ARM_A64
+constexpr Kernels kSdotKernels = kKernelsWith<SdotDots>;
+#endif
 
 }  // namespace mien::nn::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace mien::nn {
+namespace {
 
-HWY_EXPORT(kernel_table);
+struct VectorPath {
+  std::string name;
+  const Kernels* kernels;
+};
 
-const Kernels& kernels() { return *HWY_DYNAMIC_DISPATCH(kernel_table)(); }
+// Best first.
+std::vector<VectorPath> find_vector_paths() {
+  std::vector<VectorPath> paths;
+#if HWY_ARCH_ARM_A64
+#ifdef __ARM_FEATURE_DOTPROD
+  paths.push_back({"NEON_DOT", &HWY_STATIC_DISPATCH(kSdotKernels)});
+#elif defined(HWCAP_ASIMDDP)
+  if (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) paths.push_back({"NEON_DOT", &HWY_STATIC_DISPATCH(kSdotKernels)});
+#endif
+#else
+  const std::pair<std::int64_t, const Kernels*> targets[] = {{HWY_AVX3_DL, HWY_CHOOSE_AVX3_DL(kKernels)},
+                                                             {HWY_AVX3, HWY_CHOOSE_AVX3(kKernels)},
+                                                             {HWY_AVX2, HWY_CHOOSE_AVX2(kKernels)},
+                                                             {HWY_SSE4, HWY_CHOOSE_SSE4(kKernels)}};
+  const std::int64_t supported = hwy::SupportedTargets() & ~HWY_STATIC_TARGET;
+  for (const auto& [target, table] : targets) {
+    if (table && (supported & target)) paths.push_back({hwy::TargetName(target), table});
+  }
+#endif
+  paths.push_back({hwy::TargetName(HWY_STATIC_TARGET), &HWY_STATIC_DISPATCH(kKernels)});
+  return paths;
+}
+
+const std::vector<VectorPath>& all_vector_paths() {
+  static const std::vector<VectorPath> paths = find_vector_paths();
+  return paths;
+}
+
+std::atomic<std::size_t> chosen_path = 0;
+
+}  // namespace
+
+const Kernels& kernels() { return *all_vector_paths()[chosen_path].kernels; }
 
 std::vector<std::string> vector_paths() {
   std::vector<std::string> names;
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) names.emplace_back(hwy::TargetName(target));
+  for (const VectorPath& path : all_vector_paths()) names.push_back(path.name);
   return names;
 }
 
 void force_vector_path(const std::string& name) {
-  hwy::SetSupportedTargetsForTest(0);
-  if (name.empty()) return;
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-    if (name == hwy::TargetName(target)) return hwy::SetSupportedTargetsForTest(target);
-  }
-  throw Error("this processor has no vector path {}", name);
+  const std::vector<VectorPath>& paths = all_vector_paths();
+  const auto found = name.empty() ? paths.begin() : std::ranges::find(paths, name, &VectorPath::name);
+  if (found == paths.end()) throw Error("this processor has no vector path {}", name);
+  chosen_path = found - paths.begin();
 }
 
 }  // namespace mien::nn

@@ -1,19 +1,16 @@
 // Matrix products. kernels.cpp includes this once for each instruction set, so it has no include guard.
-// Highway 1.0 has no int8 dot product, so x86 uses intrinsics here. All paths give the same integers.
+
+#include "nn/cpu/int8_tile-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mien::nn::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr int kBlock = PackedMatrix::kBlock;
-constexpr int kGroup = PackedMatrix::kGroup;
 // A tile of outputs stays in registers while its inputs stream by.
 constexpr bool kWide = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3;
 constexpr int kTileRows = kWide ? 6 : 5;
 constexpr int kTileCols = kWide ? kBlock : 16;
 constexpr int kNarrowCols = kWide ? kBlock / 2 : 16;  // for the last few outputs
-// VNNI multiplies unsigned by signed bytes, so there the inputs are stored plus 128.
-constexpr int kInputOffset = HWY_TARGET == HWY_AVX3_DL ? 128 : 0;
 
 // Calls work(tag, index) on whole vectors, then on the remaining lanes in fours and one by one.
 template <class Work>
@@ -75,97 +72,6 @@ float quantise(const float* x, std::size_t count, std::int8_t* out) {
   return scale;
 }
 
-inline std::int32_t load_group(const std::int8_t* bytes) {
-  std::int32_t group = 0;
-  std::memcpy(&group, bytes, kGroup);
-  return group;
-}
-
-// dots[kRows][kCols] from `depth` inputs of each row of x.
-template <int kRows, int kCols>
-#if HWY_TARGET == HWY_AVX3_DL
-// Highway 1.0 checks that the processor has this, but does not switch it on.
-__attribute__((target(HWY_TARGET_STR ",avx512vnni")))
-#endif
-void int8_tile(const std::int8_t* x, const std::int8_t* weights, int depth, std::int32_t* dots) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
-  // Large matrices come from the last cache, faster than the processor fetches ahead by itself.
-  constexpr int kFetchAhead = 2048;
-#if HWY_TARGET == HWY_AVX3_DL
-  using Vector = __m512i;
-  constexpr int kPassCols = kCols;
-#else
-  using Vector = __m256i;
-  constexpr int kPassCols = 16;
-#endif
-  constexpr int kLanes = sizeof(Vector) / sizeof(std::int32_t);
-  constexpr int kVectors = kPassCols / kLanes;
-  // One row has too few sums to hide VNNI's latency, so its inputs take turns among several sets.
-  constexpr int kSets = HWY_TARGET == HWY_AVX3_DL && kRows == 1 ? 8 / kVectors : 1;
-  for (int first = 0; first < kCols; first += kPassCols) {
-    Vector sums[kSets * kRows][kVectors];
-#pragma GCC unroll 24
-    for (int part = 0; part < kSets * kRows * kVectors; ++part)
-      sums[part / kVectors][part % kVectors] = Vector{};
-    for (std::ptrdiff_t round = 0; round < depth; round += kSets * kGroup) {
-#pragma GCC unroll 4
-      for (int set = 0; set < kSets; ++set) {
-        const std::ptrdiff_t input = round + set * kGroup;
-        if (set > 0 && input >= depth) continue;
-        const std::int8_t* groups = weights + input * kBlock + first * kGroup;
-#pragma GCC unroll 4
-        for (int line = 0; line < kPassCols * kGroup; line += 64)
-          __builtin_prefetch(groups + kFetchAhead + line);
-#pragma GCC unroll 8
-        for (int row = 0; row < kRows; ++row) {
-          const std::int32_t inputs = load_group(x + row * std::ptrdiff_t{depth} + input);
-#pragma GCC unroll 4
-          for (int part = 0; part < kVectors; ++part) {
-            const Vector group = reinterpret_cast<const Vector*>(groups)[part];
-#if HWY_TARGET == HWY_AVX3_DL
-            Vector& sum = sums[set * kRows + row][part];
-            sum = _mm512_dpbusd_epi32(sum, _mm512_set1_epi32(inputs), group);
-#else
-            // Moving the input's sign to the weight keeps each pair's sum within 16 bits.
-            const Vector repeated = _mm256_set1_epi32(inputs);
-            const Vector pairs =
-                _mm256_maddubs_epi16(_mm256_abs_epi8(repeated), _mm256_sign_epi8(group, repeated));
-            sums[row][part] =
-                _mm256_add_epi32(sums[row][part], _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
-#endif
-          }
-        }
-      }
-    }
-#if HWY_TARGET == HWY_AVX3_DL
-#pragma GCC unroll 8
-    for (int part = kVectors; part < kSets * kVectors; ++part) {
-      sums[0][part % kVectors] =
-          _mm512_add_epi32(sums[0][part % kVectors], sums[part / kVectors][part % kVectors]);
-    }
-#endif
-#pragma GCC unroll 24
-    for (int part = 0; part < kRows * kVectors; ++part) {
-      reinterpret_cast<Vector*>(dots + part / kVectors * kCols + first)[part % kVectors] =
-          sums[part / kVectors][part % kVectors];
-    }
-  }
-#else
-  for (int row = 0; row < kRows; ++row) {
-    std::int32_t sums[kCols] = {};
-    for (int input = 0; input < depth; input += kGroup) {
-      const std::int8_t* group = x + row * depth + input;
-      for (int col = 0; col < kCols; ++col) {
-        const std::int8_t* weight = weights + input * kBlock + col * kGroup;
-        sums[col] +=
-            group[0] * weight[0] + group[1] * weight[1] + group[2] * weight[2] + group[3] * weight[3];
-      }
-    }
-    std::copy_n(sums, kCols, dots + row * kCols);
-  }
-#endif
-}
-
 template <int kRows, int kCols>
 HWY_INLINE void float_tile(const float* x, int inputs, const float* weights, float* tile) {
   using Tag = hn::CappedTag<float, 16>;
@@ -186,7 +92,7 @@ HWY_INLINE void float_tile(const float* x, int inputs, const float* weights, flo
   for (int part = 0; part < kRows * kVectors; ++part) hn::Store(sums[part], d, tile + part * kLanes);
 }
 
-template <int kRows, int kCols>
+template <class Dots, int kRows, int kCols>
 void product_tile(const Product& product, std::size_t first_row, std::size_t first_col, float* out,
                   std::size_t outputs) {
   const PackedMatrix& weights = product.weights;
@@ -209,9 +115,9 @@ void product_tile(const Product& product, std::size_t first_row, std::size_t fir
     return;
   }
   alignas(64) std::int32_t dots[kRows * kCols];
-  int8_tile<kRows, kCols>(product.quantised_x + first_row * weights.padded_inputs,
-                          &weights.quantised[weights.start_of(first_col, kGroup)], weights.padded_inputs,
-                          dots);
+  int8_tile<Dots, kRows, kCols>(product.quantised_x + first_row * weights.padded_inputs,
+                                &weights.quantised[weights.start_of(first_col, kGroup)],
+                                weights.padded_inputs, dots);
   const std::int32_t* sums = &weights.sums[first_col];
   const float* scales = &weights.scales[first_col];
   const float* x_scales = product.x_scales + first_row;
@@ -227,12 +133,13 @@ void product_tile(const Product& product, std::size_t first_row, std::size_t fir
   });
 }
 
-template <int kCols>
-constexpr std::array kTiles = {product_tile<1, kCols>, product_tile<2, kCols>,
-                               product_tile<3, kCols>, product_tile<4, kCols>,
-                               product_tile<5, kCols>, product_tile<kTileRows, kCols>};
+template <class Dots, int kCols>
+constexpr std::array kTiles = {product_tile<Dots, 1, kCols>, product_tile<Dots, 2, kCols>,
+                               product_tile<Dots, 3, kCols>, product_tile<Dots, 4, kCols>,
+                               product_tile<Dots, 5, kCols>, product_tile<Dots, kTileRows, kCols>};
 
-inline void product(const Product& product) {
+template <class Dots>
+void product(const Product& product) {
   const PackedMatrix& weights = product.weights;
   if (weights.quantised) {
     for (std::ptrdiff_t row = 0; row < product.rows; ++row) {
@@ -245,7 +152,7 @@ inline void product(const Product& product) {
   const std::ptrdiff_t outputs = weights.outputs_in(product.blocks);
   for (int col = 0; col < outputs; col += kTileCols) {
     const int source = product.blocks.empty() ? col : product.blocks[col / kBlock] * kBlock + col % kBlock;
-    const auto& tiles = outputs - col <= kNarrowCols ? kTiles<kNarrowCols> : kTiles<kTileCols>;
+    const auto& tiles = outputs - col <= kNarrowCols ? kTiles<Dots, kNarrowCols> : kTiles<Dots, kTileCols>;
     for (int row = 0; row < product.rows; row += kTileRows) {
       tiles[std::min(kTileRows, product.rows - row) - 1](product, row, source,
                                                          product.out + row * outputs + col, outputs);
