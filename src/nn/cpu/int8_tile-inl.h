@@ -43,11 +43,11 @@ struct NativeDots {
     return vpadalq_s16(sums, vpaddq_s16(vmull_s8(vget_low_s8(a), vget_low_s8(b)), vmull_high_s8(a, b)));
   }
 };
-// Armv8.2's, as in the Raspberry Pi 5. As assembly, it leaves the code around it fit for older processors.
+// Armv8.2's, as in the Raspberry Pi 5. As assembly, it leaves the compiler's code fit for older processors.
 struct SdotDots {
   using Vector = int32x4_t;
   static Vector add(Vector sums, std::int32_t inputs, Vector weights) {
-    asm(".arch_extension dotprod\n\tsdot %0.4s, %1.16b, %2.16b"
+    asm(".arch armv8.2-a+dotprod\n\tsdot %0.4s, %1.16b, %2.16b"
         : "+w"(sums)
         : "w"(vdupq_n_s32(inputs)), "w"(weights));
     return sums;
