@@ -25,10 +25,11 @@ find_package(fmt REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
+include(cmake/folders.cmake)
 include(cmake/layers.cmake)
 
 # Each layer may use only those listed before it.
-foreach(layer base text emotion nn models decode speech motion output engine corpus eval)
+foreach(layer base text emotion nn models decode speech motion output engine api corpus eval)
   add_subdirectory(src/${layer})
 endforeach()
 add_subdirectory(apps/cli)

@@ -34,9 +34,7 @@ struct ChatOptions {
 
 // The command line goes before the character.
 StageOptions cast(StageOptions options, const Character& character) {
-  if (options.rig.empty()) options.rig = character.rig;
-  if (options.voice.empty() && options.chinese_voice.empty()) options.chinese_voice = character.voice.chinese;
-  if (options.voice.empty()) options.voice = character.voice.english;
+  character.lend(options.rig, options.voice, options.chinese_voice);
   return options;
 }
 

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "base/error.h"
+#include "engine/search_choice.h"
 
 namespace mien::cli {
 namespace {
@@ -18,17 +19,8 @@ void refuse_any(Given options, std::string_view reason) {
 Decoding decoding_of(const ReplyingOptions& options) {
   Decoding decoding;
   SearchOptions& search = decoding.search;
-  if (options.search) {
-    search.strategy = parse_strategy(*options.search);
-  } else if (options.temperature || options.seed) {
-    search.strategy = Strategy::sample;
-  }
-  search.seed = options.seed.value_or(search.seed);
-  search.temperature = options.temperature.value_or(search.temperature);
-  if (search.temperature == 0) {
-    search.temperature = SearchOptions().temperature;
-    if (search.strategy == Strategy::sample) search.strategy = Strategy::greedy;
-  }
+  search = search_options(options.search ? std::optional(parse_strategy(*options.search)) : std::nullopt,
+                          options.seed, options.temperature);
   search.no_repeat = options.no_repeat.value_or(search.no_repeat);
   search.repetition_penalty = options.repetition_penalty.value_or(search.repetition_penalty);
   search.traces = options.trace;

@@ -3,5 +3,6 @@ mien_layer(base EXCLUDE curl_module.cpp
 find_package(FastFloat REQUIRED)
 target_link_libraries(mien_base PRIVATE FastFloat::fast_float)
 mien_module(base curl libcurl)
-set_source_files_properties(resources.cpp PROPERTIES COMPILE_DEFINITIONS
-  "MIEN_DATA_DIR=\"${PROJECT_SOURCE_DIR}\";MIEN_PROGRAM_DIR=\"${PROJECT_BINARY_DIR}\"")
+foreach(folder MIEN_BIN_DIR MIEN_LIB_DIR MIEN_MODULE_DIR MIEN_DATA_DIR)
+  set_property(SOURCE resources.cpp APPEND PROPERTY COMPILE_DEFINITIONS "${folder}=\"${${folder}}\"")
+endforeach()

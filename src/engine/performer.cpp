@@ -65,6 +65,24 @@ class Handle final : public Performance {
   ScriptPointer script_;
 };
 
+bool render_next(ScriptQueue& queue, bool only_queued, Moment& moment) {
+  Lock lock(queue.mutex);
+  const auto idling = [&] { return only_queued && queue.alive; };
+  const auto done = [&] {
+    return only_queued ? queue.scripts.empty() && (idling() || queue.timeline.at_rest()) : queue.done();
+  };
+  const auto resting = [&] { return !idling() && !queue.timeline.in_text() && !queue.timeline.at_rest(); };
+  const auto ready = [&] { return queue.next_take() && !queue.next_take()->opening; };
+  queue.changed.wait(lock, [&] { return queue.timeline.in_take() || ready() || resting() || done(); });
+  if (done()) return false;
+  if (resting() && !queue.alive) {
+    queue.timeline.next(moment);  // all the way, whether or not the next text is ready
+  } else {
+    queue.pull(moment, lock);
+  }
+  return true;
+}
+
 }  // namespace
 
 Performer::Performer(const PerformerOptions& options, std::unique_ptr<Voice> voice)
@@ -146,20 +164,9 @@ bool Performer::next(Moment& moment) {
   return true;
 }
 
-bool Performer::render(Moment& moment) {
-  ScriptQueue& queue = *queue_;
-  Lock lock(queue.mutex);
-  const auto resting = [&] { return !queue.timeline.in_text() && !queue.timeline.at_rest(); };
-  const auto ready = [&] { return queue.next_take() && !queue.next_take()->opening; };
-  queue.changed.wait(lock, [&] { return queue.timeline.in_take() || ready() || resting() || queue.done(); });
-  if (queue.done()) return false;
-  if (resting() && !queue.alive) {
-    queue.timeline.next(moment);  // all the way, whether or not the next text is ready
-  } else {
-    queue.pull(moment, lock);
-  }
-  return true;
-}
+bool Performer::render(Moment& moment) { return render_next(*queue_, false, moment); }
+
+bool Performer::render_queued(Moment& moment) { return render_next(*queue_, true, moment); }
 
 Performer::Wake Performer::wait(std::optional<Clock::time_point> deadline) {
   ScriptQueue& queue = *queue_;

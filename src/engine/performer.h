@@ -81,6 +81,9 @@ class Performer {
   // For files. It waits for each sentence, so the result does not depend on any timing. False once closed and
   // at rest.
   bool render(Moment& moment);
+  // The same for a performer that stays open: false once nothing is queued, and the face is at rest or kept
+  // alive.
+  bool render_queued(Moment& moment);
 
   enum class Wake {
     deadline,

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "engine/voice_styles.h"
 #include "speech/alignment.h"
+#include "speech/mime.h"
 #include "speech/phrases.h"
 
 namespace mien {
@@ -53,8 +54,9 @@ std::vector<LipFrame> lips_of(const Speech& speech, int rate) {
 
 Rehearser::Rehearser(const PerformerOptions& options, std::span<const Rig> rigs, std::unique_ptr<Voice> voice)
     : report_(options.report),
+      reported_silence_(voice != nullptr),
       voice_(voice                          ? std::move(voice)
-             : options.voice.server.empty() ? make_espeak_voice(options.voice)
+             : options.voice.server.empty() ? make_espeak_or_mime(options.voice)
                                             : make_server_voice(options.voice, options.report)),
       chooser_(styled_actions(options, rigs, *voice_), options.emotion_map, options.classifier),
       intensity_(options.intensity),
@@ -108,6 +110,7 @@ std::vector<Take> Rehearser::rehearse(const ScriptLine& line, const PerformanceO
     takes.push_back(std::move(take));
     return takes;
   }
+  if (!reported_silence_ && is_mime(*voice_)) report_once(reported_silence_, why_no_espeak());
   if (voice_->skips_other_scripts() && has_foreign_letters(line.text)) {
     report_once(reported_script_, "the voice knows only English and Chinese, and skips other scripts");
   }
@@ -134,9 +137,11 @@ std::vector<Take> Rehearser::fit_recording(std::span<const ScriptLine> lines,
   Speech speech{.samples = resampled(*options.recording, rate), .estimated = true};
   const double seconds = static_cast<double>(speech.samples.size()) / rate;
 
-  // The guide is the whole text in eSpeak's voice, with a pause around each sentence.
-  const std::unique_ptr<Voice> espeak = make_espeak_voice({.sample_rate = rate});
-  const auto pause = static_cast<std::size_t>(kPauseSeconds * rate);
+  // The guide is the whole text in eSpeak's voice, with a pause around each sentence. A mime's has only its
+  // length.
+  const std::unique_ptr<Voice> reader =
+      is_mime(*voice_) ? make_mime(rate) : make_espeak_or_mime({.sample_rate = rate});
+  const auto pause = static_cast<std::size_t>(is_mime(*reader) ? 0 : kPauseSeconds * rate);
   Samples guide(pause);
   std::vector<Take> takes;
   std::vector<Speech> spoken;
@@ -144,7 +149,7 @@ std::vector<Take> Rehearser::fit_recording(std::span<const ScriptLine> lines,
     if (cancelled()) return {};
     if (line.text.empty()) continue;
     Take& take = takes.emplace_back(cast(line, options));
-    const Samples samples = std::move(spoken.emplace_back(espeak->speak(line.text, language_, {})).samples);
+    const Samples samples = std::move(spoken.emplace_back(reader->speak(line.text, language_, {})).samples);
     take.sentence.start = static_cast<double>(guide.size()) / rate;
     guide.insert(guide.end(), samples.begin(), samples.end());
     take.sentence.end = static_cast<double>(guide.size()) / rate;

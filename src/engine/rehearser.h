@@ -40,6 +40,7 @@ class Rehearser {
   void report_once(bool& reported, const std::string& note) const;
 
   Report report_;
+  bool reported_silence_;  // a caller that chooses the voice knows
   std::unique_ptr<Voice> voice_;
   ActionChooser chooser_;
   std::optional<double> intensity_;

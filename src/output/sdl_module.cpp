@@ -15,6 +15,9 @@
 namespace mien {
 namespace {
 
+// Neither muting nor SDL's starting and stopping may be done by two threads at once.
+std::mutex sdl_mutex;
+
 // While SDL tries one sound system after another, ALSA and JACK print pages about devices that do not exist.
 class MutedStandardError {
  public:
@@ -31,19 +34,21 @@ class MutedStandardError {
   }
 
  private:
+  std::lock_guard<std::mutex> lock_{sdl_mutex};
   int saved_ = dup(STDERR_FILENO);
 };
 
 class SoundSystem {
  public:
   SoundSystem() {
-    SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
     const MutedStandardError muted;
+    SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
     started_ = SDL_InitSubSystem(SDL_INIT_AUDIO) == 0;
   }
   SoundSystem(const SoundSystem&) = delete;
   SoundSystem& operator=(const SoundSystem&) = delete;
   ~SoundSystem() {
+    const std::lock_guard lock(sdl_mutex);
     if (started_) SDL_QuitSubSystem(SDL_INIT_AUDIO);
   }
 

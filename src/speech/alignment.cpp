@@ -152,10 +152,33 @@ std::vector<Stretch> warp(const Spectra& guide, const Spectra& sound) {
   return warp_within(guide, sound, allowed);
 }
 
+// The hops that are within 30 dB of the loudest.
+std::vector<std::size_t> sounding_hops(std::span<const std::int16_t> sound, std::size_t hop) {
+  std::vector<int> peaks((sound.size() + hop - 1) / hop);
+  for (std::size_t at = 0; at < sound.size(); ++at)
+    peaks[at / hop] = std::max(peaks[at / hop], std::abs(sound[at]));
+  const int floor = std::ranges::max(peaks) / 32;
+  std::vector<std::size_t> hops;
+  for (std::size_t index = 0; index < peaks.size(); ++index) {
+    if (peaks[index] >= floor) hops.push_back(index);
+  }
+  return hops;
+}
+
 }  // namespace
 
 Alignment::Alignment(std::span<const std::int16_t> guide, std::span<const std::int16_t> sound, int rate)
-    : hop_seconds_(std::floor(static_cast<double>(rate) / kHopsPerSecond) / rate) {
+    : hop_seconds_(std::floor(static_cast<double>(rate) / kHopsPerSecond) / rate),
+      is_mimed_(std::ranges::all_of(guide, [](int sample) { return sample == 0; })) {
+  if (is_mimed_) {
+    const std::size_t hop = rate / kHopsPerSecond;
+    const std::vector<std::size_t> sounding = sounding_hops(sound, hop);
+    const std::size_t count = std::max<std::size_t>(guide.size() / hop, 1);
+    for (std::size_t index = 0; index <= count; ++index) {
+      times_.push_back(sounding[index * (sounding.size() - 1) / count] * hop_seconds_);
+    }
+    return;
+  }
   for (const Stretch& stretch : warp(features(guide, rate), features(sound, rate))) {
     times_.push_back(stretch.first * hop_seconds_);
   }
@@ -172,7 +195,7 @@ void Alignment::carry(const Speech& guide, double offset, Speech& sound) const {
   constexpr double kLongestConsonant = 0.12;
   sound.estimated = true;
   for (const LipShape& shape : guide.lips) {
-    if (shape.viseme == Viseme::silence) continue;
+    if (is_mimed_ || shape.viseme == Viseme::silence) continue;
     const double begin = (*this)(offset + shape.begin);
     const double end = (*this)(offset + shape.end);
     sound.lips.push_back(

@@ -9,6 +9,9 @@ namespace mien {
 
 // Finds the phonemes and words in speech that came without their times. eSpeak NG speaks the same text as a
 // guide, and dynamic time warping matches the two spectra. Time and memory are linear in their length.
+//
+// A mime's guide has nothing to match. It is spread evenly over the sound, less its pauses, and carries no
+// lips.
 class Alignment {
  public:
   // Both are at `rate`, and neither is empty.
@@ -22,6 +25,7 @@ class Alignment {
 
  private:
   double hop_seconds_;
+  bool is_mimed_;
   std::vector<double> times_;  // for each hop of the guide, and its end
 };
 

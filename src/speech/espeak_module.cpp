@@ -1,12 +1,19 @@
 // The only code that links eSpeak NG, which is under the GPL.
 #include "speech/espeak_module.h"
 
+#include <espeak-ng/espeak_ng.h>
 #include <espeak-ng/speak_lib.h>
 
 #include <algorithm>
+#include <clocale>
 #include <cmath>
 #include <cstring>
+#include <fstream>
 #include <mutex>
+
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
 
 #include "base/error.h"
 
@@ -14,6 +21,28 @@ namespace mien {
 namespace {
 
 std::mutex mutex;
+
+// eSpeak tells letters by the C library's LC_CTYPE, and reads numbers by its LC_NUMERIC. This gives it the
+// ones that it needs on one thread, whatever the host's locale is.
+class Utf8Locale {
+ public:
+  Utf8Locale() : before_(uselocale(shared())) {}
+  Utf8Locale(const Utf8Locale&) = delete;
+  Utf8Locale& operator=(const Utf8Locale&) = delete;
+  ~Utf8Locale() { uselocale(before_); }
+
+ private:
+  // Null, which changes nothing, where the system has none.
+  static locale_t shared() {
+    static const auto locale = [] {
+      const auto plain = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+      return plain ? plain : newlocale(LC_CTYPE_MASK, "en_US.UTF-8", nullptr);
+    }();
+    return locale;
+  }
+
+  locale_t before_;
+};
 
 struct Destination {
   EspeakOutput& output;
@@ -45,11 +74,21 @@ void set(espeak_PARAMETER parameter, double value, double lowest, double highest
 int mien_espeak_start() {
   static const int sample_rate = [] {
     const char* data_folder = nullptr;
+    espeak_ng_InitializePath(nullptr);
+    espeak_Info(&data_folder);
+    const auto no_data = [&] {
+      return Error("eSpeak NG cannot read its data in {}; install espeak-ng-data", data_folder);
+    };
+    // espeak_Initialize() would print this.
+    if (!std::ifstream(std::string(data_folder) + "/phontab")) throw no_data();
+
+    const Utf8Locale locale;
+    const std::string hosts_locale = std::setlocale(LC_CTYPE, nullptr);
     const int options =
         espeakINITIALIZE_PHONEME_EVENTS | espeakINITIALIZE_PHONEME_IPA | espeakINITIALIZE_DONT_EXIT;
     const int rate = espeak_Initialize(AUDIO_OUTPUT_SYNCHRONOUS, 0, nullptr, options);
-    espeak_Info(&data_folder);
-    if (rate <= 0) throw Error("eSpeak NG cannot read its data in {}; install espeak-ng-data", data_folder);
+    std::setlocale(LC_CTYPE, hosts_locale.c_str());  // it has set the whole process's
+    if (rate <= 0) throw no_data();
     espeak_SetSynthCallback(collect);
     return rate;
   }();
@@ -58,6 +97,7 @@ int mien_espeak_start() {
 
 void mien_espeak_list(EspeakVoices& voices) {
   const std::lock_guard lock(mutex);
+  const Utf8Locale locale;
   const auto list = [](espeak_VOICE* wanted, std::vector<std::string>& names) {
     for (const espeak_VOICE** voice = espeak_ListVoices(wanted); *voice; ++voice) {
       const std::string file = (*voice)->identifier;
@@ -73,6 +113,7 @@ void mien_espeak_speak(const std::string& text, const std::string& voice, const 
                        EspeakOutput& output) {
   static std::string current_voice;
   const std::lock_guard lock(mutex);
+  const Utf8Locale locale;
   if (voice != current_voice) {
     current_voice.clear();
     if (espeak_SetVoiceByName(voice.c_str()) != EE_OK) throw Error("eSpeak NG has no voice {}", voice);

@@ -7,7 +7,7 @@
 #include "base/http.h"
 #include "base/json_object.h"
 #include "speech/alignment.h"
-#include "speech/voice.h"
+#include "speech/mime.h"
 
 namespace mien {
 namespace {
@@ -48,7 +48,7 @@ class ServerVoice final : public Voice {
                 {.connect_seconds = std::min(options.timeout, 5.0),
                  .silence_seconds = options.timeout,
                  .total_seconds = 4 * options.timeout}),
-        espeak_(make_espeak_voice(
+        espeak_(make_espeak_or_mime(
             {.sample_rate = options.sample_rate > 0 ? options.sample_rate : kUsualSampleRate})) {}
 
   int sample_rate() const override { return espeak_->sample_rate(); }
@@ -66,7 +66,8 @@ class ServerVoice final : public Voice {
         if (waited.count() >= 0.9 * std::min(options_.timeout, 5.0))
           next_try_ = Clock::now() + kRestAfterTimeOut;
         if (std::exchange(last_failure_, error.what()) != error.what() && report_) {
-          report_(fmt::format("{}; eSpeak NG speaks instead", error.what()));
+          report_(fmt::format("{}; {}", error.what(),
+                              is_mime(*espeak_) ? "going on without sound" : "eSpeak NG speaks instead"));
         }
       }
     }

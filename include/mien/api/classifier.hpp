@@ -65,7 +65,7 @@ class MIEN_API Classifier {
   bool multi_label() const;
 
  private:
-  struct State;
+  struct MIEN_HIDDEN State;
   std::shared_ptr<State> state_;
 };
 

@@ -36,7 +36,7 @@ struct ReplyOptions {
   // Gets the reply on the calling thread: an LLM's in pieces as they arrive, with any markup, and another
   // whole. It may call interrupt(), but nothing else of this Conversation. What it throws, reply() throws.
   std::function<void(std::string_view piece)> on_text;
-  // With a Performer, as in PerformanceOptions.
+  // With a Performer, as in PerformanceOptions. It too may call only interrupt() of this Conversation.
   std::function<void(const Sentence&)> on_sentence;
 };
 
@@ -99,7 +99,7 @@ class MIEN_API Conversation {
   const std::vector<std::string>& emotions() const;
 
  private:
-  struct State;
+  struct MIEN_HIDDEN State;
   explicit Conversation(std::unique_ptr<State> state);
   Reply answer(std::string_view text, Performer* performer, const ReplyOptions& options);
   std::unique_ptr<State> state_;

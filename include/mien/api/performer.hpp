@@ -100,7 +100,7 @@ class MIEN_API Performance {
 
  private:
   friend class Performer;
-  struct State;
+  struct MIEN_HIDDEN State;
   explicit Performance(std::shared_ptr<State> state);
   std::shared_ptr<State> state_;
 };
@@ -194,7 +194,7 @@ class MIEN_API Performer {
   // Leaves out an emotion that has no action, as one of a user's own reply model may not.
   Performance begin_reply(PerformanceOptions face);
 
-  struct State;
+  struct MIEN_HIDDEN State;
   std::unique_ptr<State> state_;
 };
 

@@ -113,6 +113,12 @@ Character Character::load(const std::string& name_or_path) {
   return character;
 }
 
+void Character::lend(std::string& rig_name, std::string& voice_name, std::string& chinese_voice_name) const {
+  if (rig_name.empty()) rig_name = rig;
+  if (voice_name.empty() && chinese_voice_name.empty()) chinese_voice_name = voice.chinese;
+  if (voice_name.empty()) voice_name = voice.english;
+}
+
 std::string with_name(std::string text, const std::string& name) {
   constexpr std::string_view kPlace = "{name}";
   for (std::size_t at = 0; (at = text.find(kPlace, at)) != std::string::npos; at += name.size()) {

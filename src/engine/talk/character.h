@@ -27,6 +27,8 @@ struct Character {
 
   // A built-in character or a file. What a file leaves out is as in the built-in "mien".
   static Character load(const std::string& name_or_path = "mien");
+  // Fills in those that the user has left empty.
+  void lend(std::string& rig_name, std::string& voice_name, std::string& chinese_voice_name) const;
 
   Bilingual<std::string> name;
   Bilingual<std::string> system_prompt;  // for an LLM

@@ -71,7 +71,7 @@ struct Responder::State {
   }
 
   // Lines that have been said come last.
-  std::vector<Reply> recite(const Script::Lines& lines, const Conversation& conversation,
+  std::vector<Reply> recite(const ScriptedLines::Lines& lines, const Conversation& conversation,
                             const Intent& intent, std::size_t count) const {
     std::vector<Reply> replies;
     for (const std::string& line : lines[intent.language]) {
@@ -147,7 +147,7 @@ struct Responder::State {
   }
 
   Character character;
-  const Script& script = Script::shipped();
+  const ScriptedLines& script = ScriptedLines::shipped();
   Replier replier;
   std::uint64_t seed;
   Inclination inclination;

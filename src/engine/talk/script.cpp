@@ -7,18 +7,20 @@
 namespace mien {
 namespace {
 
-Script::Lines lines_of(const Setting& table) { return {table.at("en").texts(), table.at("zh").texts()}; }
+ScriptedLines::Lines lines_of(const Setting& table) {
+  return {table.at("en").texts(), table.at("zh").texts()};
+}
 
 Bilingual<std::string> texts_of(const Setting& table) {
   return {table.at("en").text(), table.at("zh").text()};
 }
 
-Script read_script() {
+ScriptedLines read_script() {
   const toml::table file = read_toml(resource_path("assets/script.toml"));
   const Setting top = Setting::top(file, "script", 1);
   const Setting name = top.at("name");
-  Script script{Phrases(name.at("questions").texts()), Phrases(name.at("claims").texts()),
-                Phrases(name.at("questions_back").texts()), lines_of(name)};
+  ScriptedLines script{Phrases(name.at("questions").texts()), Phrases(name.at("claims").texts()),
+                       Phrases(name.at("questions_back").texts()), lines_of(name)};
   script.own_name = texts_of(name.at("instruction"));
   for (const Setting& entry : top.at("last_resorts").entries()) {
     script.last_resorts[entry.name()] = lines_of(entry);
@@ -31,16 +33,16 @@ Script read_script() {
 
 }  // namespace
 
-const Script& Script::shipped() {
-  static const Script script = read_script();
+const ScriptedLines& ScriptedLines::shipped() {
+  static const ScriptedLines script = read_script();
   return script;
 }
 
-bool Script::asks_the_name(std::string_view turn) const {
+bool ScriptedLines::asks_the_name(std::string_view turn) const {
   return name_questions.found_in(turn) || (name_claims.found_in(turn) && questions_back.found_in(turn));
 }
 
-bool Script::makes_up_a_name(std::string_view reply, std::string_view turn) const {
+bool ScriptedLines::makes_up_a_name(std::string_view reply, std::string_view turn) const {
   WordSplitter splitter(ChineseUnit::characters);
   const std::span<const std::string_view> words = splitter.split_as_written(reply);
   for (std::size_t index = 1; index < words.size(); ++index) {

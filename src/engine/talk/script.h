@@ -10,11 +10,11 @@
 namespace mien {
 
 // The words of assets/script.toml, which no model writes.
-struct Script {
+struct ScriptedLines {
   using Lines = Bilingual<std::vector<std::string>>;
 
   // Read on first use.
-  static const Script& shipped();
+  static const ScriptedLines& shipped();
 
   bool asks_the_name(std::string_view turn) const;
   // True for a reply that claims a name, or calls the user by one that `turn` does not give.

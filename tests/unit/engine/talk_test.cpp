@@ -33,8 +33,8 @@ TEST(Safeguard, TellsRiskFromFiguresOfSpeech) {
   }
 }
 
-TEST(Script, KnowsNames) {
-  const Script& script = Script::shipped();
+TEST(ScriptedLines, KnowsNames) {
+  const ScriptedLines& script = ScriptedLines::shipped();
   for (const char* text : {"Hi, I'm Sarah.", "My name is Bob.", "Hello, Mr. Smith.", "我叫王明。"})
     EXPECT_TRUE(script.makes_up_a_name(text, "I am Sarah."));
   EXPECT_FALSE(script.makes_up_a_name("Hi, Sarah, I'm here. I am glad.", "i am sarah"));
