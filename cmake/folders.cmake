@@ -1,6 +1,6 @@
 # Where Mien's files go under an installation's prefix. src/base/resources.cpp finds them by these names.
 include(GNUInstallDirs)
-foreach(kind BIN LIB DATA)
+foreach(kind BIN LIB DATA INCLUDE)
   file(RELATIVE_PATH MIEN_${kind}_DIR ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_${kind}DIR})
 endforeach()
 set(MIEN_MODULE_DIR ${MIEN_LIB_DIR}/mien)

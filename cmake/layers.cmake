@@ -14,13 +14,15 @@ function(mien_layer name)
   target_link_libraries(mien_${name} PUBLIC ${LAYER_USES})
 endfunction()
 
-# mien_module(LAYER NAME PACKAGE) makes mien-NAME.so from NAME_module.cpp and a pkg-config package. It is built
+# mien_module(LAYER [FOLDER/]NAME PACKAGE) makes mien-NAME.so from NAME_module.cpp and a pkg-config package. It is built
 # with the layer but not linked to it: see base/module.h.
-function(mien_module layer name package)
+function(mien_module layer path package)
+  cmake_path(GET path FILENAME name)
   pkg_check_modules(${name} REQUIRED IMPORTED_TARGET ${package})
-  add_library(mien-${name} MODULE ${name}_module.cpp)
+  add_library(mien-${name} MODULE ${path}_module.cpp)
   set_target_properties(mien-${name} PROPERTIES PREFIX "")
   target_include_directories(mien-${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(mien-${name} PRIVATE PkgConfig::${name} fmt::fmt)
   add_dependencies(mien_${layer} mien-${name})
+  set_property(GLOBAL APPEND PROPERTY MIEN_MODULES mien-${name})
 endfunction()

@@ -96,7 +96,7 @@ void add_classify(Command program) {
   command.option("--model", arguments->classifier.model, "A shipped classifier's name, or a model file")
       .value_name("MODEL");
   command.option("--language", arguments->language, "en or zh, instead of detecting it in each text")
-      .value_name("CODE");
+      .value_name("LANGUAGE");
   command.flag("--scores", arguments->sink.all_scores, "Add every label's score to the rows");
   command.flag("--explain", arguments->sink.explain, "Name the words that drove each label");
   command.flag("--json", arguments->sink.json, "Print one JSON object a line");

@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "base/error.h"
+#include "cli/outline.h"
 
 namespace mien::cli {
 namespace {
@@ -30,6 +31,30 @@ std::vector<std::string> shielded_arguments(int argc, char** argv) {
 std::string unshielded(std::string value) {
   std::erase(value, '\0');
   return value;
+}
+
+OptionOutline outline_of(const CLI::Option& option) {
+  OptionOutline outline{.help = option.get_description()};
+  for (const std::string& name : option.get_snames()) outline.names.push_back("-" + name);
+  for (const std::string& name : option.get_lnames()) outline.names.push_back("--" + name);
+  if (option.get_items_expected_max() == 0) return outline;
+  outline.usual = option.get_default_str();
+  const std::string type = option.get_type_name();  // such as "FILE" or "TEXT:{csv,tsv}"
+  outline.value_name = type.substr(0, type.find(':'));
+  if (const std::size_t open = type.find('{'); open != std::string::npos) {
+    outline.choices = CLI::detail::split(type.substr(open + 1, type.find('}') - open - 1), ',');
+  }
+  return outline;
+}
+
+CommandOutline outline_of(const CLI::App& app) {
+  CommandOutline outline{app.get_name(), app.get_description()};
+  for (const std::string& line : CLI::detail::split(app.get_footer(), '\n')) {
+    if (line.starts_with("  ")) outline.examples.push_back(line.substr(2));
+  }
+  for (const CLI::Option* option : app.get_options()) outline.options.push_back(outline_of(*option));
+  for (const CLI::App* command : app.get_subcommands({})) outline.subcommands.push_back(outline_of(*command));
+  return outline;
 }
 
 int report(std::string message, int status) {
@@ -98,7 +123,14 @@ int run_program(int argc, char** argv, const std::string& name, const std::strin
     app.footer(examples_footer(examples))->require_subcommand(1);
     app.set_version_flag("--version", "mien " MIEN_VERSION);
     define(Command(app));
-    app.parse(shielded_arguments(argc, argv));
+    const std::string_view first = argc > 1 ? argv[1] : "";
+    if (first == "--manual") {
+      std::cout << manual(outline_of(app), MIEN_VERSION);
+    } else if (first == "--complete") {
+      std::cout << completions(outline_of(app), std::vector<std::string>(argv + 2, argv + argc));
+    } else {
+      app.parse(shielded_arguments(argc, argv));
+    }
     if (!std::cout.flush() || std::fflush(stdout) != 0) throw Error("cannot write to standard output");
     return 0;
   } catch (const CLI::Success& help_or_version) {

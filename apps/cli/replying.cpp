@@ -109,7 +109,7 @@ void add_replying_options(Command command, ReplyingOptions& options) {
   command.option("-e,--emotion", options.emotion, "The reply's emotion; by default the character chooses it")
       .value_name("EMOTION");
   command.option("--character", options.character, "A built-in character, mien or plain, or a character file")
-      .value_name("FILE");
+      .value_name("CHARACTER");
   command.flag("--no-tact", options.no_tact, "Allow any emotion and any reply, whatever the news");
   command.option("--load", options.load, "Go on with a saved conversation").value_name("FILE");
   command.option("--model", options.model, "The reply model: a built-in model or a file").value_name("MODEL");

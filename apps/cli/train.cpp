@@ -80,9 +80,9 @@ void add_train(Command program, char** argv) {
     ::execv(trainer.c_str(), argv);
     if (errno != ENOENT) throw Error("cannot start {}: {}", trainer.string(), std::strerror(errno));
     throw Error(
-        "the trainer is not built; `./run train ...` installs libtorch and builds it, as does `cmake "
-        "--preset "
-        "trainer && cmake --build --preset trainer`");
+        "the trainer is not installed; install the package mien-train, or in a checkout use `./run train "
+        "...`, "
+        "which installs libtorch and builds it");
   });
 }
 

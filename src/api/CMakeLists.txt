@@ -8,7 +8,7 @@ add_library(mien::mien ALIAS libmien)
 set_target_properties(libmien PROPERTIES OUTPUT_NAME mien EXPORT_NAME mien LINKER_LANGUAGE CXX
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_include_directories(libmien INTERFACE
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${MIEN_INCLUDE_DIR}>)
 target_link_libraries(libmien PRIVATE mien_engine)
 
 # Hidden visibility alone would still export the standard library's templates.
