@@ -22,7 +22,8 @@ export function ramp(value, start, end) {
  * The larger of two numbers, with the corner between them rounded off.
  * @type {(a: number, b: number, radius: number) => number}
  */
-export const softMax = (a, b, radius) => Math.max(a, b) + Math.max(radius - Math.abs(a - b), 0) ** 2 / (4 * radius);
+export const softMax = (a, b, radius) =>
+  Math.max(a, b) + Math.max(radius - Math.abs(a - b), 0) ** 2 / (4 * radius);
 
 const STEPS = 32;
 
@@ -30,7 +31,8 @@ const STEPS = 32;
  * Points of a curve for u from -1 to 1, closer together at the ends, where an oval bends most.
  * @type {(curve: (u: number) => Point) => Point[]}
  */
-export const trace = (curve) => Array.from({ length: STEPS + 1 }, (_, step) => curve(-Math.cos((Math.PI * step) / STEPS)));
+export const trace = (curve) =>
+  Array.from({ length: STEPS + 1 }, (_, step) => curve(-Math.cos((Math.PI * step) / STEPS)));
 
 /** @type {(points: Point[]) => string} */
 export const line = (points) => `M${points.map(([x, y]) => `${x.toFixed(1)} ${y.toFixed(1)}`).join("L")}`;

@@ -37,7 +37,14 @@ export function readExpression(pose) {
     const offset = pose[channel] - REST[channel];
     return offset / (offset < 0 ? REST[channel] : CHANNEL_MAX - REST[channel]);
   };
-  const [brow, cheek, lids, gazeUp, shrug, lean] = ["eyebrow", "cheek", "eyelids", "eyes_vertical", "shrug", "lean"].map(moved);
+  const [brow, cheek, lids, gazeUp, shrug, lean] = [
+    "eyebrow",
+    "cheek",
+    "eyelids",
+    "eyes_vertical",
+    "shrug",
+    "lean",
+  ].map(moved);
   const tilt = moved("head_tilt_left") - moved("head_tilt_right");
 
   const downcast = ramp(-gazeUp, 0.05, 0.14);
@@ -68,6 +75,10 @@ export function readExpression(pose) {
     drowsiness: downcast * ramp(-lean, 0, 0.07) * ramp(-lids, 0.1, 0.35) * (1 - ramp(cheek, 0.05, 0.2)),
     terror: worry * ramp(-lean, 0.1, 0.45),
     startle: ramp(brow, 0.3, 0.65) * ramp(-lean, -0.1, 0.05) * (1 - ramp(cheek, 0.03, 0.15)) * (1 - worry),
-    fondness: ramp(cheek, 0.12, 0.35) * ramp(lean, 0.13, 0.25) * ramp(Math.abs(tilt), 0.12, 0.3) * (1 - ramp(Math.abs(brow), 0.17, 0.26)),
+    fondness:
+      ramp(cheek, 0.12, 0.35) *
+      ramp(lean, 0.13, 0.25) *
+      ramp(Math.abs(tilt), 0.12, 0.3) *
+      (1 - ramp(Math.abs(brow), 0.17, 0.26)),
   };
 }

@@ -13,20 +13,20 @@ import { between, brush, clamp, line, mix, ramp, softMax, tapered, trace } from 
 function lidsAt(face, u) {
   const arch = 1 - u * u;
   const oval = Math.sqrt(arch);
-  const corner = 7 - 3 * u + 4 * u * (face.sorrow + face.drowsiness);
-  const beaming = ramp(face.cheek, 0.3, 0.85) * (1 - face.sneer);
-  const shut = corner + arch * mix(15, -17, beaming);
+  const beaming = ramp(face.cheek, 0.3, 0.85) * (1 - face.sneer); // the cheeks push the eye into a dome
+  const corner = 7 + 12 * beaming - 3 * u + 4 * u * (face.sorrow + face.drowsiness + beaming);
+  const shut = corner + arch * mix(15, -24, beaming);
 
   const stretch = face.wide * (1 - face.glare);
-  let upper = corner - (41 + 9 * stretch - 3 * beaming) * oval;
+  let upper = corner - (41 + 9 * stretch + 13 * beaming) * oval;
   // A brow that presses down cuts straight across the eye.
   const slant = face.glare + 0.35 * face.sneer - 0.75 * face.sorrow - 0.55 * face.worry * (1 - face.terror);
   const pressed = -52 + 34 * Math.min(1.3 * Math.abs(slant), 1) - 19 * slant * u - 8 * Math.max(-slant, 0);
   upper = mix(upper, softMax(upper, pressed, 9), ramp(arch, 0, 0.2));
   upper = mix(upper, shut, Math.min(face.closed * (1 + 0.5 * face.sneer), 1) ** 1.15);
 
-  const open = corner + (29 + 7 * stretch) * oval;
-  const pushed = corner + 46 - (27 * beaming + 29 * face.sneer + 19 * face.glare) - arch * (15 * beaming + 4 * face.sneer);
+  const open = corner + mix((29 + 7 * stretch) * oval, 8 * oval - 10 * arch, beaming);
+  const pushed = corner + 46 - (29 + 4 * arch) * face.sneer - 19 * face.glare;
   const lower = mix(-softMax(-open, -pushed, 7), shut, face.closed ** 3);
   return [upper, Math.max(upper, lower)];
 }
@@ -38,8 +38,16 @@ function lidsAt(face, u) {
 function brow(face, side) {
   const pleading = Math.max(face.worry, face.sorrow);
   const cocked = face.sneer * side * (face.turn < 0 ? -1 : 1);
-  const slant = 17 * face.glare + 9 * face.sneer - 9 * cocked - 15 * pleading - 4 * face.fondness - 4 * face.drowsiness;
-  const height = -54 - 27 * face.brow * (face.brow < 0 ? 0.75 : 1) - 7 * face.sorrow - 9 * Math.max(cocked, 0);
+  const slant =
+    17 * face.glare +
+    9 * face.sneer -
+    9 * cocked -
+    15 * pleading -
+    4 * face.fondness -
+    3 * face.smile -
+    4 * face.drowsiness;
+  const height =
+    -54 - 27 * face.brow * (face.brow < 0 ? 0.75 : 1) - 7 * face.sorrow - 9 * Math.max(cocked, 0);
   const arch = 8 + 7 * Math.max(face.brow, 0) - 15 * pleading - 11 * face.glare - 4 * face.drowsiness;
   const middle = 64 - 8 * face.glare - 4 * pleading;
   const points = trace((u) => [side * (middle + 31 * u), height - slant * u + 2 * u - arch * (0.6 - u * u)]);
@@ -53,7 +61,9 @@ function eye(face, side) {
   const across = (height) => trace((u) => [side * halfWidth * u, height(...lidsAt(face, u), u)]);
   const upper = across((top) => top);
   const lower = across((_, bottom) => bottom);
-  const crease = across((top, _, u) => top - (9 + 24 * face.closed * (1 - 0.4 * face.closed)) * Math.sqrt(1 - u * u));
+  const crease = across(
+    (top, _, u) => top - (9 + 24 * face.closed * (1 - 0.4 * face.closed)) * Math.sqrt(1 - u * u),
+  );
 
   /** @type {(from: number, length: number, rise: number) => string} */
   const flick = (from, length, rise) => {
@@ -66,13 +76,24 @@ function eye(face, side) {
   const lash = brush(upper, (along) => (3 + 6 * along) * Math.sin(Math.PI * along) ** 0.45);
 
   const away = side * face.turn; // the eye that turns away narrows, and moves towards the nose
-  const size = 1.07 - 0.3 * face.startle - 0.36 * face.terror - 0.12 * face.worry - 0.27 * face.glare - 0.14 * face.sneer + 0.08 * face.eagerness;
+  const size =
+    1.07 -
+    0.3 * face.startle -
+    0.36 * face.terror -
+    0.12 * face.worry -
+    0.27 * face.glare -
+    0.14 * face.sneer +
+    0.08 * face.eagerness;
   const gaze = [17 * clamp(1.5 * face.gazeRight, -1, 1) - 2 * side, 2 - 13 * face.gazeUp];
   const parts = {
-    eye: { transform: `translate(${side * (63 - 9 * Math.max(away, 0))} 14) scale(${1 - 0.2 * Math.max(away, 0)} 1)` },
+    eye: {
+      transform: `translate(${side * (63 - 9 * Math.max(away, 0))} 14) scale(${1 - 0.2 * Math.max(away, 0)} 1)`,
+    },
     opening: { d: between(upper, lower) },
     ball: { transform: `translate(${gaze}) scale(${size})` },
-    pupil: { transform: `scale(${1 + 0.25 * Math.max(face.fondness, face.eagerness, face.sorrow) - 0.25 * face.terror})` },
+    pupil: {
+      transform: `scale(${1 + 0.25 * Math.max(face.fondness, face.eagerness, face.sorrow) - 0.25 * face.terror})`,
+    },
     star: { transform: `translate(1 1) scale(${1.45 * face.eagerness})` },
     heart: { transform: `translate(1 5) scale(${0.95 * face.fondness})` },
     lid: { d: between(crease, upper) },
@@ -82,11 +103,19 @@ function eye(face, side) {
     crease: { d: brush(crease.slice(9, 25), tapered(2.2)) },
     "lower-lash": { d: brush(lower.slice(5), tapered(2.8)) },
     welling: { d: line(lower), opacity: 0.85 * face.sorrow },
-    bag: { d: between(lower, across((_, bottom, u) => bottom + 14 * (1 - u * u) ** 0.6)), opacity: 0.42 * face.drowsiness },
+    bag: {
+      d: between(
+        lower,
+        across((_, bottom, u) => bottom + 14 * (1 - u * u) ** 0.6),
+      ),
+      opacity: 0.42 * face.drowsiness,
+    },
     brow: { d: brow(face, side) },
   };
   const name = side > 0 ? "left" : "right"; // the character's own
-  return Object.fromEntries(Object.entries(parts).map(([part, attributes]) => [`${part}-${name}`, attributes]));
+  return Object.fromEntries(
+    Object.entries(parts).map(([part, attributes]) => [`${part}-${name}`, attributes]),
+  );
 }
 
 /** @type {(face: Expression) => Parts} */

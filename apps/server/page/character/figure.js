@@ -19,12 +19,18 @@ function outline(face) {
  * @type {(face: Expression) => string}
  */
 function cowlick(face) {
-  const wilt = Math.max(face.sorrow, face.drowsiness) - 0.9 * Math.max(face.startle, face.terror) - 0.35 * face.eagerness;
+  const wilt =
+    Math.max(face.sorrow, face.drowsiness) -
+    0.9 * Math.max(face.startle, face.terror) -
+    0.35 * face.eagerness;
   const [start, turning] = [-1.75 + 0.45 * wilt, 2.1 + 0.1 * wilt + 1.5 * Math.min(wilt, 0)];
   const radius = 84 / turning;
   const points = trace((u) => {
     const angle = start + (turning * (u + 1)) / 2;
-    return [-38 + radius * (Math.sin(angle) - Math.sin(start)), -196 - radius * (Math.cos(angle) - Math.cos(start))];
+    return [
+      -38 + radius * (Math.sin(angle) - Math.sin(start)),
+      -196 - radius * (Math.cos(angle) - Math.cos(start)),
+    ];
   });
   return brush(points, (along) => 8 * (1 - along) + 11 * Math.sin(Math.PI * along) ** 2);
 }
@@ -45,7 +51,10 @@ function shoulders(face) {
 }
 
 /** @type {(strength: number) => Parts[string]} */
-const mark = (strength) => ({ opacity: ramp(strength, 0.35, 0.7), transform: `scale(${0.5 + 0.5 * strength})` });
+const mark = (strength) => ({
+  opacity: ramp(strength, 0.35, 0.7),
+  transform: `scale(${0.5 + 0.5 * strength})`,
+});
 
 /** @type {(face: Expression) => Parts} */
 export function drawFigure(face) {
@@ -57,9 +66,13 @@ export function drawFigure(face) {
    */
   const layer = (depth) => ({ transform: `translate(${depth * face.turn} ${0.3 * depth * nod})` });
   const fury = face.glare * ramp(-face.brow, 0.25, 0.85); // a mild anger has no red face
-  const head = { transform: `translate(${10 * face.turn} ${9 + 12 * face.shrug + 8 * face.lean + 6 * nod}) rotate(${22 * face.tilt} 0 120)` };
+  const head = {
+    transform: `translate(${10 * face.turn} ${9 + 12 * face.shrug + 8 * face.lean + 6 * nod}) rotate(${22 * face.tilt} 0 120)`,
+  };
   return {
-    figure: { transform: `translate(0 ${200 + 10 * face.lean}) scale(${1 + 0.09 * face.lean}) translate(0 -200)` },
+    figure: {
+      transform: `translate(0 ${200 + 10 * face.lean}) scale(${1 + 0.09 * face.lean}) translate(0 -200)`,
+    },
     body: { transform: `rotate(${3 * face.tilt} 0 330)` },
     ...shoulders(face),
     head,
@@ -74,7 +87,11 @@ export function drawFigure(face) {
     brows: layer(38),
     nose: { transform: `translate(${14 * face.turn} ${3 * nod - 4 * face.sneer})` },
     cheeks: { transform: `translate(0 ${-9 * face.cheek})` },
-    blush: { opacity: (0.38 + 0.3 * face.smile + 0.45 * face.fondness) * (1 - 0.8 * Math.max(face.terror, face.sneer, face.drowsiness)) },
+    blush: {
+      opacity:
+        (0.38 + 0.3 * face.smile + 0.45 * face.fondness) *
+        (1 - 0.8 * Math.max(face.terror, face.sneer, face.drowsiness)),
+    },
     "blush-lines": { opacity: 0.8 * face.fondness },
     pallor: { opacity: 0.6 * face.terror * ramp(-face.lean, 0.1, 0.8) },
     flush: { opacity: 0.46 * fury },
