@@ -84,7 +84,7 @@ function eye(face, side) {
     0.27 * face.glare -
     0.14 * face.sneer +
     0.08 * face.eagerness;
-  const gaze = [17 * clamp(1.5 * face.gazeRight, -1, 1) - 2 * side, 2 - 13 * face.gazeUp];
+  const gaze = [17 * clamp(1.5 * face.gazeRight, -1, 1) - 2 * side, 2 - 13 * face.gazeUp - 6 * face.smile ** 2];
   const parts = {
     eye: {
       transform: `translate(${side * (63 - 9 * Math.max(away, 0))} 14) scale(${1 - 0.2 * Math.max(away, 0)} 1)`,
