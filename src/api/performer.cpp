@@ -158,7 +158,8 @@ int Performer::sample_rate() const { return state_->performer.sample_rate(); }
 
 const std::string& Performer::why_silent() const { return state_->why_silent; }
 
-Clip Performer::render(std::string_view text, const PerformanceOptions& options) const {
+Clip Performer::render(std::string_view text, const PerformanceOptions& options,
+                       const std::function<void()>& meanwhile) const {
   Clip clip{.audio = {.sample_rate = sample_rate()}};
   mien::PerformerOptions settings = state_->settings;
   settings.rigs.resize(1);
@@ -167,7 +168,8 @@ Clip Performer::render(std::string_view text, const PerformanceOptions& options)
       for_engine(options, [&](const Sentence& sentence) { clip.sentences.push_back(sentence); }));
   performance->end(text);
   understudy.close();
-  for (Moment moment; understudy.render(moment);) {
+  for (Moment moment; understudy.render(moment, meanwhile);) {
+    if (meanwhile) meanwhile();
     if (++clip.frame_count > kLongestClip) {
       throw Error("the text takes more than an hour; say() it and pull the frames with wait_next()");
     }
@@ -178,7 +180,9 @@ Clip Performer::render(std::string_view text, const PerformanceOptions& options)
   return clip;
 }
 
-Clip Performer::render(const Reply& reply) const { return render(reply.text, state_->showable(reply.face)); }
+Clip Performer::render(const Reply& reply, const std::function<void()>& meanwhile) const {
+  return render(reply.text, state_->showable(reply.face), meanwhile);
+}
 
 Performance Performer::say(std::string_view text, const PerformanceOptions& options) {
   require_utf8(text);  // before any of it can sound
@@ -214,7 +218,11 @@ void Performer::wait() {
 
 bool Performer::next(Frame& frame) { return state_->pulled().next(frame, false); }
 
-bool Performer::wait_next(Frame& frame) { return state_->pulled().next(frame, true); }
+bool Performer::wait_next(Frame& frame) { return wait_next(frame, {}); }
+
+bool Performer::wait_next(Frame& frame, const std::function<void()>& meanwhile) {
+  return state_->pulled().next(frame, true, meanwhile);
+}
 
 bool Performer::read_audio(float* samples, std::size_t length, int channels) {
   return state_->read_audio(samples, length, channels);

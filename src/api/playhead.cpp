@@ -22,9 +22,9 @@ Playhead::Playhead(mien::Performer& performer) : performer_(performer), shown_(1
   }
 }
 
-bool Playhead::next(Frame& frame, bool waits) {
+bool Playhead::next(Frame& frame, bool waits, const std::function<void()>& meanwhile) {
   const std::lock_guard lock(pulling_);
-  if (!(waits ? performer_.render_queued(moment_) : performer_.next(moment_))) return false;
+  if (!(waits ? performer_.render_queued(moment_, meanwhile) : performer_.next(moment_))) return false;
   samples_read_ = moment_.samples.size();
   copy_pose(moment_, frame);
   frame.samples = moment_.samples;

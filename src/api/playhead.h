@@ -15,7 +15,7 @@ class Playhead {
  public:
   explicit Playhead(mien::Performer& performer);
 
-  bool next(Frame& frame, bool waits);
+  bool next(Frame& frame, bool waits, const std::function<void()>& meanwhile = {});
   // Sample is float or std::int16_t.
   template <class Sample>
   bool read(std::span<Sample> block, int channels);

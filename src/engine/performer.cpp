@@ -65,7 +65,8 @@ class Handle final : public Performance {
   ScriptPointer script_;
 };
 
-bool render_next(ScriptQueue& queue, bool only_queued, Moment& moment) {
+bool render_next(ScriptQueue& queue, bool only_queued, Moment& moment,
+                 const std::function<void()>& meanwhile) {
   Lock lock(queue.mutex);
   const auto idling = [&] { return only_queued && queue.alive; };
   const auto done = [&] {
@@ -73,7 +74,13 @@ bool render_next(ScriptQueue& queue, bool only_queued, Moment& moment) {
   };
   const auto resting = [&] { return !idling() && !queue.timeline.in_text() && !queue.timeline.at_rest(); };
   const auto ready = [&] { return queue.next_take() && !queue.next_take()->opening; };
-  queue.changed.wait(lock, [&] { return queue.timeline.in_take() || ready() || resting() || done(); });
+  const auto can_go_on = [&] { return queue.timeline.in_take() || ready() || resting() || done(); };
+  while (meanwhile && !queue.changed.wait_for(lock, std::chrono::milliseconds(10), can_go_on)) {
+    lock.unlock();
+    meanwhile();
+    lock.lock();
+  }
+  queue.changed.wait(lock, can_go_on);
   if (done()) return false;
   if (resting() && !queue.alive) {
     queue.timeline.next(moment);  // all the way, whether or not the next text is ready
@@ -164,9 +171,13 @@ bool Performer::next(Moment& moment) {
   return true;
 }
 
-bool Performer::render(Moment& moment) { return render_next(*queue_, false, moment); }
+bool Performer::render(Moment& moment, const std::function<void()>& meanwhile) {
+  return render_next(*queue_, false, moment, meanwhile);
+}
 
-bool Performer::render_queued(Moment& moment) { return render_next(*queue_, true, moment); }
+bool Performer::render_queued(Moment& moment, const std::function<void()>& meanwhile) {
+  return render_next(*queue_, true, moment, meanwhile);
+}
 
 Performer::Wake Performer::wait(std::optional<Clock::time_point> deadline) {
   ScriptQueue& queue = *queue_;

@@ -79,11 +79,11 @@ class Performer {
   // face is at rest with nothing to say; no time passes then.
   bool next(Moment& moment);
   // For files. It waits for each sentence, so the result does not depend on any timing. False once closed and
-  // at rest.
-  bool render(Moment& moment);
+  // at rest. `meanwhile` is called every 10 ms of the wait, and may end that by throwing.
+  bool render(Moment& moment, const std::function<void()>& meanwhile = {});
   // The same for a performer that stays open: false once nothing is queued, and the face is at rest or kept
   // alive.
-  bool render_queued(Moment& moment);
+  bool render_queued(Moment& moment, const std::function<void()>& meanwhile = {});
 
   enum class Wake {
     deadline,

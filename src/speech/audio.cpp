@@ -37,7 +37,8 @@ Audio read_audio(const Path& path) {
 Samples resampled(Audio audio, int rate) {
   if (audio.rate == rate || audio.samples.empty()) return std::move(audio.samples);
   Samples result;
-  module_function<decltype(mien_resample)>("decoder", "mien_resample")(audio, rate, result);
+  static auto* const resample = module_function<decltype(mien_resample)>("decoder", "mien_resample");
+  resample(audio, rate, result);
   return result;
 }
 

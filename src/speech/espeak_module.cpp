@@ -9,7 +9,6 @@
 #include <cmath>
 #include <cstring>
 #include <fstream>
-#include <mutex>
 
 #ifdef __APPLE__
 #include <xlocale.h>
@@ -19,8 +18,6 @@
 
 namespace mien {
 namespace {
-
-std::mutex mutex;
 
 // eSpeak tells letters by the C library's LC_CTYPE, and reads numbers by its LC_NUMERIC. This gives it the
 // ones that it needs on one thread, whatever the host's locale is.
@@ -96,7 +93,6 @@ int mien_espeak_start() {
 }
 
 void mien_espeak_list(EspeakVoices& voices) {
-  const std::lock_guard lock(mutex);
   const Utf8Locale locale;
   const auto list = [](espeak_VOICE* wanted, std::vector<std::string>& names) {
     for (const espeak_VOICE** voice = espeak_ListVoices(wanted); *voice; ++voice) {
@@ -112,7 +108,6 @@ void mien_espeak_list(EspeakVoices& voices) {
 void mien_espeak_speak(const std::string& text, const std::string& voice, const VoiceStyle& style,
                        EspeakOutput& output) {
   static std::string current_voice;
-  const std::lock_guard lock(mutex);
   const Utf8Locale locale;
   if (voice != current_voice) {
     current_voice.clear();

@@ -34,9 +34,9 @@ struct EspeakVoices {
 
 // Starts eSpeak NG if need be, and returns its sample rate.
 MIEN_MODULE_ENTRY int mien_espeak_start();
+// eSpeak's state is global, so calls of these two must take turns.
 MIEN_MODULE_ENTRY void mien_espeak_list(EspeakVoices& voices);
-// Appends to `output`; an empty text only loads the voice. Calls from several threads take turns, since
-// eSpeak's state is global.
+// Appends to `output`; an empty text only loads the voice.
 MIEN_MODULE_ENTRY void mien_espeak_speak(const std::string& text, const std::string& voice,
                                          const VoiceStyle& style, EspeakOutput& output);
 

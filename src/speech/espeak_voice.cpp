@@ -1,4 +1,7 @@
+#include <pthread.h>
+
 #include <algorithm>
+#include <mutex>
 #include <span>
 #include <utility>
 
@@ -134,12 +137,24 @@ class WordFinder {
   std::vector<std::pair<std::size_t, std::size_t>> starts_;  // the letters before a word, and its sample
 };
 
+// A fork takes its turn too, or the child would find eSpeak in mid-sentence and locked for ever.
+std::mutex espeak_turn;
+[[maybe_unused]] const int kForksTakeTurns =
+    pthread_atfork([] { espeak_turn.lock(); }, [] { espeak_turn.unlock(); }, [] { espeak_turn.unlock(); });
+
+void speak_in_turn(const std::string& text, const std::string& voice, const VoiceStyle& style,
+                   EspeakOutput& output) {
+  const std::lock_guard lock(espeak_turn);
+  module_function<decltype(mien_espeak_speak)>("espeak", "mien_espeak_speak")(text, voice, style, output);
+}
+
 int start_espeak() { return module_function<decltype(mien_espeak_start)>("espeak", "mien_espeak_start")(); }
 
 const EspeakVoices& installed_voices() {
   static const EspeakVoices voices = [] {
     start_espeak();
     EspeakVoices listed;
+    const std::lock_guard lock(espeak_turn);
     module_function<decltype(mien_espeak_list)>("espeak", "mien_espeak_list")(listed);
     return listed;
   }();
@@ -200,7 +215,7 @@ class EspeakVoice final : public Voice {
   void expect(Language language) override {
     if (language == loaded_ || std::exchange(changed_early_, true)) return;
     EspeakOutput nothing;
-    speak_("", speaker_.of(language), {}, nothing);
+    speak_in_turn("", speaker_.of(language), {}, nothing);
   }
 
   int sample_rate() const override { return sample_rate_; }
@@ -227,7 +242,7 @@ class EspeakVoice final : public Voice {
     };
     WordFinder words;
     for (const Phrase& phrase : split_phrases(sentence, language)) {
-      speak_(phrase.text, speaker.of(phrase.language), style, output);
+      speak_in_turn(phrase.text, speaker.of(phrase.language), style, output);
       loaded_ = phrase.language;
       changed_early_ = false;
       words.add_phrase(phrase.text, std::exchange(output.words, {}));
@@ -242,8 +257,6 @@ class EspeakVoice final : public Voice {
   std::string chinese_name_;
   Language loaded_ = Language::english;
   bool changed_early_ = false;
-  decltype(mien_espeak_speak)* speak_ =
-      module_function<decltype(mien_espeak_speak)>("espeak", "mien_espeak_speak");
 };
 
 }  // namespace

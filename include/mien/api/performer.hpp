@@ -157,8 +157,11 @@ class MIEN_API Performer {
   const std::string& why_silent() const;
 
   // As fast as it can, and apart from whatever is queued or playing. Throws past an hour of sound.
-  Clip render(std::string_view text, const PerformanceOptions& options = {}) const;
-  Clip render(const Reply& reply) const;
+  // `meanwhile` is called on this thread after each frame and every 10 ms of a wait. It may end the call by
+  // throwing, as after Ctrl-C.
+  Clip render(std::string_view text, const PerformanceOptions& options = {},
+              const std::function<void()>& meanwhile = {}) const;
+  Clip render(const Reply& reply, const std::function<void()>& meanwhile = {}) const;
 
   // Queues a whole text, and returns at once.
   Performance say(std::string_view text, const PerformanceOptions& options = {});
@@ -180,6 +183,9 @@ class MIEN_API Performer {
   // As fast as the caller likes. It waits for each sentence, and for the end of a text that is being fed.
   // False once all is performed and the face is at rest.
   bool wait_next(Frame& frame);
+  // The same, calling `meanwhile` every 10 ms of the wait. That may throw, which loses no frame, but must not
+  // pull.
+  bool wait_next(Frame& frame, const std::function<void()>& meanwhile);
   // From an audio callback. Fills `length` samples for each of `channels` interleaved channels, with silence
   // where there is nothing to say. It never waits for a voice. False when all of the block was such rest.
   bool read_audio(float* samples, std::size_t length, int channels = 1);

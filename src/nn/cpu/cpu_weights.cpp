@@ -31,8 +31,9 @@ FoldedTable::FoldedTable(int words, int width)
       rows_(allocate_large_pages(capacity_ * width_), std::free) {}
 
 void FoldedTable::store(int word, const FoldedWord& folded) {
-  const std::lock_guard lock(storing_);
-  if (stored_ == capacity_ || find(word).values) return;
+  // It never waits: the word can be stored the next time, and in a forked process the holder may be gone.
+  const std::unique_lock lock(storing_, std::try_to_lock);
+  if (!lock || stored_ == capacity_ || find(word).values) return;
   std::copy_n(static_cast<const std::int8_t*>(folded.values), width_, &rows_[stored_ * width_]);
   slots_[word].store({++stored_, folded.scale}, std::memory_order_release);
 }
