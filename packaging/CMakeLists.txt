@@ -14,6 +14,11 @@ install(DIRECTORY ${root}/assets ${root}/models DESTINATION ${MIEN_DATA_DIR})
 install(DIRECTORY ${root}/docs ${root}/examples DESTINATION ${share}/doc/mien)
 install(FILES ${root}/README.md ${root}/LICENSE DESTINATION ${share}/doc/mien)
 install(FILES ${root}/NOTICE DESTINATION ${share}/doc/mien RENAME copyright)
+# The notices of the libraries that are compiled in, where the system has them.
+foreach(package libcli11-dev libeigen3-dev libfast-float-dev libxxhash-dev nlohmann-json3-dev)
+  install(FILES ${CMAKE_SYSROOT}/usr/share/doc/${package}/copyright DESTINATION ${share}/doc/mien/third-party
+    RENAME ${package} OPTIONAL)
+endforeach()
 
 if(MIEN_TRAINER)
   set_target_properties(mien-train PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

@@ -99,7 +99,8 @@ void add_info(Command program) {
   Command command =
       program.subcommand("info", "Show a model's card: what it is, what it learnt from, and its licence",
                          {"mien info", "mien info my.safetensors --json"});
-  command.option("models", options->models, "Built-in models or files; by default all the built-in ones");
+  command.option("models", options->models, "Built-in models or files; by default all the built-in ones")
+      .value_name("MODEL");
   command.option("--model", options->named, "The same, as the other commands name a model")
       .value_name("MODEL");
   command.flag("--json", options->json, "One JSON object for each model");

@@ -11,7 +11,7 @@
  *     puts(mien_last_error());
  *   }
  *   mien_performer_read_audio(performer, block, 512, 2, NULL);     in the audio callback
- *   mien_performer_current_frame(performer, values, 52, NULL);     when drawing
+ *   mien_performer_current_frame(performer, values, 64, NULL);     when drawing
  *   mien_reply_free(reply);
  *   mien_performer_free(performer);
  *   mien_conversation_free(conversation);

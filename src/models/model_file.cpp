@@ -122,7 +122,8 @@ std::shared_ptr<const LoadedModel> load_model(const std::string& name_or_path) {
 
   const Path path = find_resource("model", name_or_path, "models", ".safetensors");
   std::error_code ignored;
-  const Key key(std::filesystem::absolute(path), std::filesystem::last_write_time(path, ignored));
+  const Key key(std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored),
+                std::filesystem::last_write_time(path, ignored));
   const std::lock_guard lock(loading);
   std::shared_ptr<const LoadedModel> model = open[key].lock();
   if (!model) open[key] = model = read_model(path);
