@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "base/error.h"
-#include "models/registry.h"
+#include "models/model.h"
 #include "nn/layers.h"
 #include "text/subwords.h"
 

@@ -1,5 +1,5 @@
 // The Emotional Trigger paper's CNN and CNN_LSTM (its figure 5). They differ in what reads the pooled steps.
-#include "models/registry.h"
+#include "models/model.h"
 #include "nn/layers.h"
 
 namespace mien {

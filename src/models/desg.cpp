@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "models/generator.h"
-#include "models/registry.h"
 #include "nn/layers.h"
 
 namespace mien {

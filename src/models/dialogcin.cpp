@@ -6,7 +6,6 @@
 
 #include "models/attention_blocks.h"
 #include "models/hierarchical.h"
-#include "models/registry.h"
 
 namespace mien {
 namespace {

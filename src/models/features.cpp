@@ -6,7 +6,6 @@
 #include <mutex>
 
 #include "base/error.h"
-#include "models/registry.h"
 #include "models/transport.h"
 #include "nn/layers.h"
 

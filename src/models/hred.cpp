@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "models/hierarchical.h"
-#include "models/registry.h"
 
 namespace mien {
 namespace {

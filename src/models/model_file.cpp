@@ -125,6 +125,7 @@ std::shared_ptr<const LoadedModel> load_model(const std::string& name_or_path) {
   const Key key(std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored),
                 std::filesystem::last_write_time(path, ignored));
   const std::lock_guard lock(loading);
+  std::erase_if(open, [](const auto& entry) { return entry.second.expired(); });
   std::shared_ptr<const LoadedModel> model = open[key].lock();
   if (!model) open[key] = model = read_model(path);
   return model;

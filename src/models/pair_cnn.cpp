@@ -1,6 +1,6 @@
 // The shipped classifier: a convolution that is pooled over the whole text, and one hidden layer. Each pair
 // of Chinese characters adds a row of its own to the convolution.
-#include "models/registry.h"
+#include "models/model.h"
 #include "nn/layers.h"
 #include "text/chinese_pairs.h"
 

@@ -2,7 +2,6 @@
 // attention alone.
 #include "models/attention_blocks.h"
 #include "models/hierarchical.h"
-#include "models/registry.h"
 
 namespace mien {
 namespace {

@@ -1,6 +1,6 @@
 // The recurrent classifiers: the Emotional Trigger paper's LSTM, and the RNN, LSTM and Bi-LSTM of DESG's
 // Table 2.
-#include "models/registry.h"
+#include "models/model.h"
 #include "nn/layers.h"
 
 namespace mien {

@@ -4,7 +4,40 @@
 
 #include "base/error.h"
 
+// One line for each architecture: its name, its kind, the function in its own file that makes it, and the
+// options of its `paper` preset.
+// clang-format off
+#define MIEN_ARCHITECTURES(ADD)                                                                              \
+  ADD("cnn", classifier, make_convolutional, trigger_preset({{"filters", "64"}, {"width", "5"}}))            \
+  ADD("cnn_lstm", classifier, make_convolutional,                                                            \
+      trigger_preset({{"filters", "64"}, {"width", "5"}, {"hidden", "70"}}))                                 \
+  ADD("pair_cnn", classifier, make_pair_cnn, {})                                                             \
+  ADD("lexicon", classifier, make_lexicon, {})                                                               \
+  ADD("wmd", classifier, make_wmd, {})                                                                       \
+  ADD("lstm", classifier, make_recurrent, recurrent_preset())                                                \
+  ADD("rnn", classifier, make_recurrent, recurrent_preset())                                                 \
+  ADD("bilstm", classifier, make_recurrent, recurrent_preset())                                              \
+  ADD("bert", classifier, make_bert, {})                                                                     \
+  ADD("seq2seq", generator, make_desg, desg_preset())                                                        \
+  ADD("emoemb", generator, make_desg, desg_preset())                                                         \
+  ADD("ecm", generator, make_desg, desg_preset())                                                            \
+  ADD("emods", generator, make_desg, desg_preset())                                                          \
+  ADD("desg", generator, make_desg, desg_preset())                                                           \
+  ADD("hred", generator, make_hred, dialogcin_preset({}))                                                    \
+  ADD("wseq", generator, make_hred, dialogcin_preset({}))                                                    \
+  ADD("dshred", generator, make_hred, dialogcin_preset({}))                                                  \
+  ADD("recosa", generator, make_recosa, dialogcin_preset({{"heads", "8"}}))                                  \
+  ADD("dialogcin", generator, make_dialogcin,                                                                \
+      dialogcin_preset({{"heads", "8"}, {"residuals", "false"}, {"emotion_input", "predicted"}}))
+// clang-format on
+
+#define MIEN_DECLARE(name, kind, make, ...) std::unique_ptr<Model> make(ModelSpec spec);
+#define MIEN_LIST(name, kind, make, ...) {name, ModelKind::kind, make, __VA_ARGS__},
+
 namespace mien {
+
+MIEN_ARCHITECTURES(MIEN_DECLARE)
+
 namespace {
 
 // The Emotional Trigger paper's sizes, with those that `own` adds or replaces.
@@ -19,46 +52,26 @@ Options::Values dialogcin_preset(Options::Values own) {
   return own;
 }
 
+Options::Values recurrent_preset() { return trigger_preset({{"hidden", "70"}, {"dropout", "0"}}); }
+
+Options::Values desg_preset() {
+  return {{"embedding", "100"},
+          {"encoder", "256"},
+          {"hidden", "256"},
+          {"emotion", "100"},
+          {"dictionary_score", "additive"},
+          {"post_attention", "false"},
+          {"copying", "false"},
+          {"head", "0"},
+          {"tied_embeddings", "false"},
+          {"emotion_in_head", "false"},
+          {"dropout", "0"}};
+}
+
 }  // namespace
 
 std::span<const Architecture> architectures() {
-  using enum ModelKind;
-  static const Options::Values recurrent = trigger_preset({{"hidden", "70"}, {"dropout", "0"}});
-  static const Options::Values desg = {{"embedding", "100"},
-                                       {"encoder", "256"},
-                                       {"hidden", "256"},
-                                       {"emotion", "100"},
-                                       {"dictionary_score", "additive"},
-                                       {"post_attention", "false"},
-                                       {"copying", "false"},
-                                       {"head", "0"},
-                                       {"tied_embeddings", "false"},
-                                       {"emotion_in_head", "false"},
-                                       {"dropout", "0"}};
-  static const Options::Values hierarchical = dialogcin_preset({});
-  static const std::vector<Architecture> all = {
-      {"cnn", classifier, make_convolutional, trigger_preset({{"filters", "64"}, {"width", "5"}})},
-      {"cnn_lstm", classifier, make_convolutional,
-       trigger_preset({{"filters", "64"}, {"width", "5"}, {"hidden", "70"}})},
-      {"pair_cnn", classifier, make_pair_cnn, {}},
-      {"lexicon", classifier, make_lexicon, {}},
-      {"wmd", classifier, make_wmd, {}},
-      {"lstm", classifier, make_recurrent, recurrent},
-      {"rnn", classifier, make_recurrent, recurrent},
-      {"bilstm", classifier, make_recurrent, recurrent},
-      {"bert", classifier, make_bert, {}},
-      {"seq2seq", generator, make_desg, desg},
-      {"emoemb", generator, make_desg, desg},
-      {"ecm", generator, make_desg, desg},
-      {"emods", generator, make_desg, desg},
-      {"desg", generator, make_desg, desg},
-      {"hred", generator, make_hred, hierarchical},
-      {"wseq", generator, make_hred, hierarchical},
-      {"dshred", generator, make_hred, hierarchical},
-      {"recosa", generator, make_recosa, dialogcin_preset({{"heads", "8"}})},
-      {"dialogcin", generator, make_dialogcin,
-       dialogcin_preset({{"heads", "8"}, {"residuals", "false"}, {"emotion_input", "predicted"}})},
-  };
+  static const std::vector<Architecture> all = {MIEN_ARCHITECTURES(MIEN_LIST)};
   return all;
 }
 

@@ -24,16 +24,4 @@ const Architecture& find_architecture(std::string_view name);
 // Builds the model, after applying its `preset` option. Throws on a wrong or unknown option.
 std::unique_ptr<Model> make_model(ModelSpec spec);
 
-// Each is defined in its architecture's file.
-std::unique_ptr<Model> make_convolutional(ModelSpec spec);
-std::unique_ptr<Model> make_pair_cnn(ModelSpec spec);
-std::unique_ptr<Model> make_lexicon(ModelSpec spec);
-std::unique_ptr<Model> make_wmd(ModelSpec spec);
-std::unique_ptr<Model> make_recurrent(ModelSpec spec);
-std::unique_ptr<Model> make_bert(ModelSpec spec);
-std::unique_ptr<Model> make_desg(ModelSpec spec);
-std::unique_ptr<Model> make_hred(ModelSpec spec);
-std::unique_ptr<Model> make_recosa(ModelSpec spec);
-std::unique_ptr<Model> make_dialogcin(ModelSpec spec);
-
 }  // namespace mien
