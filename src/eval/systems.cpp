@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "engine/emotion_predictor.h"
+#include "models/generator.h"
 
 namespace mien {
 namespace {
@@ -19,8 +20,8 @@ std::size_t hash_of(const Vocabulary& vocabulary) {
   return hash;
 }
 
-std::vector<HistoryTurn> history_of(const TestSet& test, const TestRow& row, Replier& replier, bool hears) {
-  const std::size_t window = std::max(1, replier.model(test.language()).turn_window());
+std::vector<HistoryTurn> history_of(const TestSet& test, const TestRow& row, Replier& replier,
+                                    std::size_t window, bool hears) {
   const std::span<const Turn> turns = test.turns_before(row);
   const std::string& speaker = test.turn(row).speaker;
   std::vector<HistoryTurn> history;
@@ -80,18 +81,20 @@ Replies run_replier(const ReplierOptions& options, const TestSet& test, std::spa
   std::vector<Replier> repliers(core_count(), Replier(options));
   std::vector<EmotionPredictor> predictors(core_count(), EmotionPredictor(options.model));
   const LabelSet& known = repliers[0].emotions();
+  const Generator& model = repliers[0].model(test.language());
+  const std::size_t window = std::max(1, model.turn_window());
   const std::size_t rows = test.rows().size();
   Replies replies{.texts = std::vector<std::string>(rows),
                   .emotions = std::vector<std::string>(rows),
                   .likelihoods = std::vector<Likelihood>(rows),
                   .shuffled = std::vector<Likelihood>(rows),
                   .heard = std::vector<std::string>(rows),
-                  .vocabulary_hash = hash_of(repliers[0].model(test.language()).spec().vocabulary)};
+                  .vocabulary_hash = hash_of(model.spec().vocabulary)};
   std::atomic<int> unknown = 0;
   parallel_for(rows, [&](std::size_t index, int worker) {
     Replier& replier = repliers[worker];
     const TestRow& row = test.rows()[index];
-    const std::vector<HistoryTurn> history = history_of(test, row, replier, hears);
+    const std::vector<HistoryTurn> history = history_of(test, row, replier, window, hears);
     const std::optional<int> asked = emotions[index].empty() ? std::nullopt : known.find(emotions[index]);
     unknown += !asked && !emotions[index].empty();
     const int emotion = asked ? *asked : best_label(predictors[worker](history));
@@ -105,7 +108,7 @@ Replies run_replier(const ReplierOptions& options, const TestSet& test, std::spa
     }
     const TestRow& other = test.rows()[(index + rows / 2) % rows];
     replies.shuffled[index] =
-        replier.likelihood(history_of(test, other, replier, hears), row.reference, emotion);
+        replier.likelihood(history_of(test, other, replier, window, hears), row.reference, emotion);
   });
   if (unknown > 0) {
     replies.remark = fmt::format("lacks the emotion of {} of the rows, and chose one itself", unknown.load());
