@@ -10,9 +10,9 @@
 #include "cli/chat_screen.h"
 #include "cli/commands.h"
 #include "cli/edit_module.h"
-#include "cli/lines.h"
 #include "cli/replying.h"
 #include "cli/stage.h"
+#include "corpus/input/input.h"
 #include "engine/talk/turn.h"
 #include "text/unicode.h"
 
@@ -112,9 +112,18 @@ class Chat {
   }
 
  private:
+  std::optional<std::string> piped_line() {
+    constexpr std::size_t kMaxLineBytes = 256 << 10;  // some five hours of speech
+    std::string_view line;
+    if (!piped_.next_line(line)) return std::nullopt;
+    if (line.size() > kMaxLineBytes) {
+      piped_.fail(piped_.lines_read(), "the line is longer than the limit of {} KiB", kMaxLineBytes >> 10);
+    }
+    return std::string(line);
+  }
+
   void take_line() {
-    const std::optional<std::string> typed =
-        editor_ ? editor_->read("you> ") : std::optional<std::string>(piped_.next());
+    const std::optional<std::string> typed = editor_ ? editor_->read("you> ") : piped_line();
     if (!typed) {
       if (editor_) std::cerr << '\n';
       ended_ = true;
@@ -195,7 +204,8 @@ class Chat {
   Path file_;  // where a bare /save writes, and --save after every line
   std::string emotion_;
   std::unique_ptr<LineEditor> editor_;  // only on a terminal
-  InputLines piped_;
+  SkipLog unused_;
+  Input piped_{"-", {.encoding = "utf-8"}, unused_};
   Stage stage_;
   ChatScreen screen_;
   bool ended_ = false;

@@ -83,7 +83,7 @@ class SheetSink : public ResultSink {
         decimal_comma_(source.has_decimal_commas()) {
     Row header{.cells = {"text"}};
     if (table_) {
-      for (const Row& row : table_->rows_above_header()) writer_->write(row);
+      for (const Row& row : table_->rows_above_header()) write_row(row);
       if (!table_->has_header()) return;
       header = table_->header();
       header.cells = table_->names();
@@ -95,7 +95,7 @@ class SheetSink : public ResultSink {
       added.push_back("score_" + labels[label]);
     if (options.explain) added.emplace_back("words");
     add_names(added, header.cells);
-    writer_->write(header);
+    write_row(header);
   }
 
   void render(const Classification& result, const Classifier& classifier, Item& item) const override {
@@ -107,10 +107,20 @@ class SheetSink : public ResultSink {
     if (item.words) item.row.cells.push_back(listed(*item.words));
   }
 
-  void write(const Item& item) override { writer_->write(item.row); }
+  void write(const Item& item) override { write_row(item.row); }
   void finish() override { writer_->finish(); }
 
  private:
+  // A workbook need not store its empty rows. With them put back each row keeps its number, so that the new
+  // columns can be pasted into the original.
+  void write_row(const Row& row) {
+    if (table_ && table_->has_typed_cells() && row.line <= kMaxSheetRows) {
+      if (is_blank(row)) return;
+      while (++rows_written_ < row.line) writer_->write({});
+    }
+    writer_->write(row);
+  }
+
   // Where one of the names is taken, they all become predicted_label, or then predicted2_label, and so on.
   static void add_names(const std::vector<std::string>& added, std::vector<std::string>& names) {
     std::vector<std::string> keys(names.size());
@@ -136,6 +146,7 @@ class SheetSink : public ResultSink {
   const Table* table_;
   bool all_scores_;
   bool decimal_comma_;
+  std::size_t rows_written_ = 0;
 };
 
 bool output_is_redirected_to_file() {

@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "cli/classify_source.h"
+#include "corpus/text_source.h"
 #include "engine/driving_words.h"
 
 namespace mien::cli {

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/read_options.h"
-#include "corpus/input/folder.h"
+#include "corpus/folder.h"
 
 namespace mien::cli {
 namespace fs = std::filesystem;
@@ -71,16 +71,7 @@ void CorpusInput::allow_rereading() {
 }
 
 void CorpusInput::protect_from(const Path& output) const {
-  std::error_code ignored;
-  if (output == "-" || !fs::is_regular_file(output, ignored)) return;
-  for (const std::string& path : paths) {
-    if (!fs::is_directory(path, ignored)) {
-      refuse_to_overwrite(path == "-" ? "/dev/stdin" : path, output);
-      continue;
-    }
-    SkipLog unreported;
-    for (const CorpusFile& file : list_corpus_files(path, unreported)) refuse_to_overwrite(file.path, output);
-  }
+  for (const std::string& path : paths) refuse_to_overwrite_corpus(path, output);
 }
 
 void LabelNumbers::add_to(Command command) {

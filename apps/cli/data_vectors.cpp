@@ -1,4 +1,3 @@
-// `mien data vectors` and `mien data distances`.
 #include <fmt/format.h>
 
 #include <memory>
@@ -8,7 +7,6 @@
 #include "cli/data.h"
 #include "corpus/word_ids.h"
 #include "corpus/word_vectors.h"
-#include "models/transport.h"
 
 namespace mien::cli {
 namespace {
@@ -56,51 +54,6 @@ struct VectorsCommand {
   }
 };
 
-struct DistancesCommand {
-  CorpusInput input;
-  std::string seeds_path;
-  std::string vectors_path;
-  WordVectors vectors;
-  WordSplitter splitter;
-
-  // The words of the text that have a vector.
-  std::vector<int> words_of(const Turn& turn) {
-    std::vector<int> words;
-    for (const std::string_view word : splitter.split(turn.text)) {
-      const int id = vectors.vocabulary.find(word);
-      if (id >= Vocabulary::kFirstWord && is_word(word)) words.push_back(id);
-    }
-    return words;
-  }
-
-  std::vector<std::vector<int>> read_seeds() {
-    CorpusInput file;
-    file.paths = {seeds_path};
-    file.options.encoding = input.options.encoding;
-    std::vector<std::vector<int>> seeds;
-    file.read([&](const Record& record) {
-      for (const Turn& turn : record.turns) {
-        if (seeds.emplace_back(words_of(turn)).empty()) throw Error("no word of this seed has a vector");
-      }
-    });
-    return seeds;
-  }
-
-  void run() {
-    vectors = read_word_vectors(vectors_path);
-    const WordMover mover(vectors.values, vectors.dimension, read_seeds());
-    input.read([&](const Record& record) {
-      for (const Turn& turn : record.turns) {
-        const std::vector<int> words = words_of(turn);
-        const std::vector<double> distances = words.empty() ? std::vector<double>() : mover.distances(words);
-        std::cout << (input.json ? JsonObject().add("text", turn.text).add("distances", distances).text()
-                                 : fmt::format("{:.6f}", fmt::join(distances, "\t")))
-                  << '\n';
-      }
-    });
-  }
-};
-
 }  // namespace
 
 void add_data_vectors(Command data) {
@@ -122,19 +75,6 @@ void add_data_vectors(Command data) {
   command.option("--epochs", state->glove.epochs, "Passes over the counts").range(1, 10000);
   command.option("--min-count", state->min_count, "Leave out words that occur less often").range(1, 1e9);
   command.option("--seed", state->seed, "The same seed gives the same vectors");
-  command.action([state] { state->run(); });
-}
-
-void add_data_distances(Command data) {
-  Command command =
-      data.subcommand("distances", "Print the Word Mover's Distance from each text to each seed text",
-                      {"mien data distances texts.txt --seeds seeds.txt --vectors vectors.txt --json"});
-  const auto state = std::make_shared<DistancesCommand>();
-  state->input.add_to(command).required();
-  command.option("--seeds", state->seeds_path, "The seed texts").value_name("PATH").required();
-  command.option("--vectors", state->vectors_path, "Word vectors in the text format")
-      .value_name("FILE")
-      .required();
   command.action([state] { state->run(); });
 }
 

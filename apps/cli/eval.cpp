@@ -3,7 +3,8 @@
 
 #include "base/error.h"
 #include "cli/commands.h"
-#include "cli/read_options.h"
+#include "cli/eval_arguments.h"
+#include "corpus/folder.h"
 #include "corpus/input/label_values.h"
 #include "corpus/record_writer.h"
 #include "eval/ratings.h"
@@ -34,23 +35,7 @@ void write_rows(const Path& path, const TableRows& table) {
   output.commit();
 }
 
-struct EvalCommand {
-  std::string data, task, labels, lexicon, vectors;
-  std::vector<std::string> models, outputs, excluded, ignored;
-  ReadOptions reading;
-  EvalOptions options;
-
-  bool json = false, details = false;
-  std::string html, saved_rows;
-
-  std::string rating_sheet, rating_key;
-  int rating_posts = 100;
-  std::vector<std::string> ratings;
-
-  std::string search = "diverse";
-  bool plain = false;
-  int limit = 0;
-
+struct EvalCommand : EvalArguments {
   void run() {
     check_call();
     check_files();
@@ -90,20 +75,21 @@ struct EvalCommand {
   }
 
   void check_files() const {
-    std::vector<std::string> others{data,
-                                    labels,
+    std::vector<std::string> others{labels,
                                     lexicon,
                                     vectors,
                                     options.judge,
                                     options.replier.classifier.model,
                                     reading.label_names,
                                     ratings.empty() ? "" : rating_key};
-    for (const auto* list : {&models, &outputs, &excluded, &ratings})
+    for (const auto* list : {&models, &outputs, &ratings})
       others.insert(others.end(), list->begin(), list->end());
     std::erase(others, "");
     std::vector<Path> earlier;
     for (const std::string& path : written()) {
       for (const std::string& other : others) refuse_to_overwrite(other, path);
+      refuse_to_overwrite_corpus(data, path);
+      for (const std::string& corpus : excluded) refuse_to_overwrite_corpus(corpus, path);
       const Path resolved = std::filesystem::weakly_canonical(std::filesystem::absolute(path));
       if (std::ranges::count(earlier, resolved) > 0)
         throw UsageError("{} is given for two different files", path);
@@ -179,88 +165,13 @@ struct EvalCommand {
                                             {"--lexicon", !lexicon.empty()},
                                             {"--vectors", !vectors.empty()},
                                             {"--emotion", !options.emotion.empty()},
+                                            {"--plain", plain},
+                                            {"--hear", options.hears},
+                                            {"--lowercase", options.lower_case},
                                             {"--rating-sheet", !rating_sheet.empty()}});
     return evaluate_classifiers(std::move(test), options);
   }
 };
-
-void add_input_options(Command command, EvalCommand& state) {
-  command.option("--data", state.data, "The test data: labelled texts or dialogues").value_name("PATH");
-  command.option("--model", state.models, "A model to measure, shipped or a file; repeat it to compare")
-      .value_name("MODEL");
-  command
-      .option("--outputs", state.outputs, "Another system's labels or replies, one for each row; repeatable")
-      .value_name("FILE");
-  command.option("--outputs-column", state.options.outputs.column, "The column or JSON key that holds them")
-      .value_name("NAME");
-  command.option("--task", state.task, "What is measured, when no model tells")
-      .choices({"classify", "reply"});
-  command
-      .option("--exclude", state.excluded,
-              "Leave out the rows that also occur in this training data; repeatable")
-      .value_name("PATH");
-  command.option("--limit", state.limit, "Measure on this many rows, spread evenly").range(1, 100'000'000);
-  add_read_options(command, state.reading);
-}
-
-void add_measure_options(Command command, EvalCommand& state) {
-  EvalOptions& options = state.options;
-  command
-      .option("--labels", state.labels,
-              "Measure in this label set (a name, a file, or \"model\") and not the data's own")
-      .value_name("SET");
-  command.option("--ignore", state.ignored, "Labels: leave this one out of truth and predictions; repeatable")
-      .value_name("LABEL");
-  command.option("--threshold", options.threshold, "Labels: predict each one whose score reaches this")
-      .range(0, 1);
-  command
-      .option("--emotion", options.emotion,
-              "Replies: their emotion, or \"auto\"; by default each reference's")
-      .value_name("NAME");
-  command
-      .option("--candidates", options.replier.decoding.candidates,
-              "Replies: how many a model writes and ranks")
-      .range(1, 100);
-  command.option("--search", state.search, "Replies: how a model writes them")
-      .choices({"greedy", "beam", "diverse", "sample"});
-  command.flag("--plain", state.plain, "Replies: no ranking, filter, repetition control or screening");
-  command.flag("--hear", options.hears,
-               "Replies: take the earlier turns' emotions from the classifier, not the data");
-  command.option("--classifier", options.replier.classifier.model, "Replies: the classifier that ranks them")
-      .value_name("MODEL");
-  command.option("--judge", options.judge, "Replies: an independent classifier, for Emotion-a")
-      .value_name("MODEL");
-  command
-      .option("--lexicon", state.lexicon,
-              "Replies: emotion words for Emotion-w; by default the first model's")
-      .value_name("FILE");
-  command.option("--vectors", state.vectors, "Replies: word vectors, for Average, Greedy and Extrema")
-      .value_name("FILE");
-  command.option("--tokenize", options.tokenize, "Replies: BLEU's tokens")
-      .choices({"auto", "13a", "zh", "words"});
-  command.flag("--lowercase", options.lower_case, "Replies: BLEU disregards letter case");
-  command.option("--resamples", options.bootstrap.resamples, "For intervals and paired tests; 0 for none")
-      .range(0, 100'000);
-  command.option("--seed", options.bootstrap.seed, "For the resamples, the rating sheet and sampling");
-}
-
-void add_output_options(Command command, EvalCommand& state) {
-  command.flag("--json", state.json, "Write one JSON object for each system");
-  command.flag("--details", state.details, "Show the rarer measures too, and every confusion matrix");
-  command.option("--html", state.html, "Also write a report with plots").value_name("FILE");
-  command
-      .option("--save-rows", state.saved_rows, "Also write each row with its truth and every system's output")
-      .value_name("FILE");
-  command
-      .option("--rating-sheet", state.rating_sheet,
-              "Also write a blind sheet (.xlsx or .csv) on which people rate replies")
-      .value_name("FILE");
-  command.option("--rating-posts", state.rating_posts, "How many posts the sheet has").range(1, 100'000);
-  command.option("--rating-key", state.rating_key, "The sheet's key: who wrote each reply")
-      .value_name("FILE");
-  command.option("--ratings", state.ratings, "Total a filled sheet; repeat it for each person")
-      .value_name("FILE");
-}
 
 }  // namespace
 
@@ -275,9 +186,7 @@ void add_eval(Command program) {
        "mien eval --data dialogues.jsonl --model reply-en --rating-sheet sheet.xlsx --rating-key key.csv",
        "mien eval --ratings ann.xlsx --ratings bo.csv --rating-key key.csv"});
   const auto state = std::make_shared<EvalCommand>();
-  add_input_options(command, *state);
-  add_measure_options(command, *state);
-  add_output_options(command, *state);
+  add_eval_options(command, *state);
   command.action([state] { state->run(); });
 }
 

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "cli/commands.h"
-#include "cli/lines.h"
+#include "corpus/input/input.h"
 #include "output/calibration.h"
 #include "text/unicode.h"
 
@@ -26,12 +26,13 @@ void follow_input(Calibration& servo) {
   const bool typed = isatty(STDIN_FILENO) != 0;
   if (typed) std::cerr << "Type microseconds (1500), a step (+10 or -10) or off. Ctrl-D ends.\n";
   print(servo.pulse());
-  InputLines lines;
-  while (const std::optional<std::string_view> line = lines.next()) {
-    if (trimmed(*line).empty()) continue;
+  SkipLog unused;
+  Input input("-", {.encoding = "utf-8"}, unused);
+  for (std::string_view line; input.next_line(line);) {
+    if (trimmed(line).empty()) continue;
     double goal = 0;
     try {
-      goal = servo.goal_of(*line, servo.pulse());
+      goal = servo.goal_of(line, servo.pulse());
     } catch (const Error& error) {
       if (!typed) throw;
       std::cerr << error.what() << '\n';

@@ -49,10 +49,6 @@ std::uint64_t overlap_key(const Record& record) {
   return key;
 }
 
-OverlapIndex::OverlapIndex(const std::vector<Record>& records) {
-  for (const Record& record : records) add(record);
-}
-
 void OverlapIndex::add(const Record& record) {
   for (const std::uint64_t key : keys_of(record)) keys_.insert(key);
 }
@@ -76,23 +72,6 @@ Pruned OverlapIndex::prune(Record& record) const {
   record.turns.erase(record.turns.begin(), record.turns.begin() + longest_start);
   record.turns.resize(longest + 1);
   return Pruned::some_turns;
-}
-
-OverlapCounts OverlapIndex::prune(std::vector<Record>& records) const {
-  OverlapCounts counts;
-  std::size_t kept = 0;
-  for (Record& record : records) {
-    const Pruned pruned = prune(record);
-    counts.shortened += pruned == Pruned::some_turns;
-    if (pruned != Pruned::everything) std::swap(records[kept++], record);
-  }
-  counts.removed = records.size() - kept;
-  records.resize(kept);
-  return counts;
-}
-
-OverlapCounts remove_overlap(std::vector<Record>& records, const std::vector<Record>& other) {
-  return OverlapIndex(other).prune(records);
 }
 
 }  // namespace mien

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <string_view>
 #include <unordered_set>
-#include <vector>
 
 #include "corpus/reader.h"
 
@@ -28,20 +27,14 @@ struct OverlapCounts {
 // What one part of a corpus holds: its single texts, and its dialogues' pairs of adjacent turns.
 class OverlapIndex {
  public:
-  OverlapIndex() = default;
-  explicit OverlapIndex(const std::vector<Record>& records);
   void add(const Record& record);
   // Frees a record of what the index holds. A text that recurs must go, and so must a dialogue of whose pairs
   // half or more recur. Other dialogues are cut to their longest run of turns without such a pair, so that a
   // common greeting does not cost the whole of one.
   Pruned prune(Record& record) const;
-  OverlapCounts prune(std::vector<Record>& records) const;
 
  private:
   std::unordered_set<std::uint64_t> keys_;
 };
-
-// Prunes from `records` what recurs in `other`, keeping their order.
-OverlapCounts remove_overlap(std::vector<Record>& records, const std::vector<Record>& other);
 
 }  // namespace mien

@@ -2,8 +2,8 @@
 
 #include <cstdio>
 
+#include "corpus/folder.h"
 #include "corpus/formats/format.h"
-#include "corpus/input/folder.h"
 
 namespace mien {
 namespace {

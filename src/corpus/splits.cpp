@@ -108,15 +108,6 @@ std::vector<Part> SplitPlanner::deal(const SplitRatios& ratios) && {
   return parts;
 }
 
-OverlapCounts remove_leaks(Splits& splits) {
-  const OverlapIndex test(splits.test);
-  OverlapIndex held_out = test;
-  for (const Record& record : splits.validation) held_out.add(record);
-  const OverlapCounts validation = test.prune(splits.validation);
-  const OverlapCounts train = held_out.prune(splits.train);
-  return {validation.removed + train.removed, validation.shortened + train.shortened};
-}
-
 Splits split_records(std::vector<Record> records, const SplitRatios& ratios, std::uint64_t seed) {
   SplitPlanner planner(seed);
   for (const Record& record : records) planner.add(record);

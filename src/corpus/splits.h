@@ -44,10 +44,7 @@ struct Splits {
   std::vector<Record> test;
 };
 
-// Prunes what recurs in a later part from the earlier ones. The test part stays whole.
-OverlapCounts remove_leaks(Splits& splits);
-
-// Deals the records with a SplitPlanner. Dialogues may still share turns: call remove_leaks() next.
+// Deals the records with a SplitPlanner. Dialogues may still share turns: an OverlapIndex prunes those.
 Splits split_records(std::vector<Record> records, const SplitRatios& ratios, std::uint64_t seed);
 
 }  // namespace mien

@@ -8,15 +8,16 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "corpus/input/input.h"
 #include "text/unicode.h"
 
 namespace mien {
 namespace {
 
-constexpr std::size_t kMaxLineBytes = 1 << 20;
+constexpr std::size_t kMaxDimension = 1 << 20;
 
 void split_fields(std::string_view line, std::vector<std::string_view>& fields) {
-  const auto is_gap = [](char byte) { return byte == ' ' || byte == '\t' || byte == '\r'; };
+  const auto is_gap = [](char byte) { return byte == ' ' || byte == '\t'; };
   fields.clear();
   for (auto end = line.begin();;) {
     const auto start = std::find_if_not(end, line.end(), is_gap);
@@ -42,14 +43,12 @@ class VectorParser {
       throw Error("expected a word and {} numbers, but found {}", vectors_.dimension, fields_.size() - 1);
     }
     const std::string_view word(fields_[0].begin(), fields_[word_fields - 1].end());
-    require_utf8(word);
     if (only_ && only_->find(folded(word)) < Vocabulary::kFirstWord) return;
     const int new_id = vectors_.vocabulary.size();
     if (vectors_.vocabulary.add(word) != new_id) return;
     for (const std::string_view field : std::span(fields_).subspan(word_fields)) {
       const auto value = static_cast<float>(whole_text_as<double>(field).value_or(NAN));
-      require_utf8(field);
-      if (!std::isfinite(value)) throw Error("\"{:.40}\" is not a finite number", field);
+      if (!std::isfinite(value)) throw Error("{} is not a finite number", excerpt(field));
       vectors_.values.push_back(value);
     }
   }
@@ -73,7 +72,7 @@ class VectorParser {
     if (dimension) promised_ = whole_text_as<std::size_t>(fields_[0]);
     if (!promised_) dimension = fields_.size() - 1;
     const std::size_t size = dimension.value_or(0);
-    if (size == 0 || size > kMaxLineBytes)
+    if (size == 0 || size > kMaxDimension)
       throw Error("expected a word and its numbers, separated by spaces");
     vectors_.dimension = static_cast<int>(size);
     vectors_.values.resize(Vocabulary::kFirstWord * size);
@@ -90,19 +89,14 @@ class VectorParser {
 }  // namespace
 
 WordVectors read_word_vectors(const Path& path, const Vocabulary* only) {
-  std::ifstream file = open_file(path);
+  SkipLog unused;
+  Input input(path, {.encoding = "utf-8"}, unused);
   VectorParser parser(only);
-  std::string buffer(kMaxLineBytes, '\0');
-  for (std::size_t number = 1; !file.eof(); ++number) {
+  for (std::string_view line; input.next_line(line);) {
     try {
-      if (!file.getline(buffer.data(), kMaxLineBytes) && !file.eof()) {
-        throw Error("the line is unreadable or longer than 1 MiB; word vectors must be in the text format");
-      }
-      std::string_view line(buffer.data(), file.gcount() - !file.eof());
-      if (number == 1 && line.starts_with("\uFEFF")) line.remove_prefix(3);
       parser.parse(line);
     } catch (const Error& error) {
-      throw Error("{}:{}: {}", path.string(), number, error.what());
+      input.fail(input.lines_read(), "{}", error.what());
     }
   }
   return std::move(parser).finish(path);

@@ -4,20 +4,16 @@
 #include <nlohmann/json.hpp>
 
 #include "corpus/formats/format.h"
-#include "corpus/input/json_stream.h"
+#include "corpus/input/json_values.h"
 #include "text/unicode.h"
 
 namespace mien {
 namespace {
 
-using Json = nlohmann::json;
-
 std::string as_cell(const Json& value) {
-  if (value.is_string()) return value.get<std::string>();
-  if (value.is_primitive()) return value.is_null() ? "" : value.dump();
-  std::string list;
-  for (const Json& item : value) list += (list.empty() ? "" : ",") + as_cell(item);
-  return list;
+  std::string cell;
+  append_cell(value, cell);
+  return cell;
 }
 
 }  // namespace
@@ -54,11 +50,14 @@ void NamedRows::read_json(Input& input, bool one_a_line) {
   constexpr std::size_t kMaxKeys = 256;
   JsonStream stream(input, one_a_line);
   for (JsonPiece piece; stream.next(piece);) {
-    const Json value = Json::parse(piece.text, nullptr, false);
-    if (value.is_discarded()) input.fail(piece.line, "invalid JSON");
+    const Json value = parse_piece(piece, input);
     std::vector<std::string>& cells = rows_.emplace_back(Row{.line = piece.line}).cells;
     if (!value.is_object()) {
       cells = {as_cell(value)};
+      if (value.is_array() && !value.empty() && value[0].is_structured()) {
+        input.fail(piece.line, "expected a text, an object or a list of texts, but found {}",
+                   excerpt(piece.text));
+      }
       continue;
     }
     const auto set = [&](const std::string& key, const Json& field) {
@@ -80,7 +79,6 @@ void NamedRows::read_json(Input& input, bool one_a_line) {
 }
 
 void NamedRows::take_header(const std::function<bool(const Names&)>& is_header) {
-  constexpr std::size_t kRowsSearched = 30;
   for (std::size_t index = 0; index < std::min(rows_.size(), kRowsSearched); ++index) {
     if (!is_header(rows_[index].cells)) continue;
     names_ = rows_[index].cells;

@@ -37,8 +37,8 @@ def test_chat_goes_on_after_a_bad_line(mien):
     done = mien.run("chat", "--no-play", "--json", stdin=lines, status=1)
     assert json.loads(done.stdout)["text"]
     bad_bytes, too_long, language = done.stderr.splitlines()
-    assert "line 1" in bad_bytes and "UTF-8" in bad_bytes
-    assert "line 2" in too_long and "limit" in too_long
+    assert "input:1:" in bad_bytes and "UTF-8" in bad_bytes
+    assert "input:2:" in too_long and "limit" in too_long
     assert "language" in language
 
 

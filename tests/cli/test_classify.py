@@ -76,6 +76,7 @@ def test_a_failure_leaves_the_old_output(mien):
 def test_wrong_calls(mien):
     (mien.folder / "in.csv").write_text("text\nfine\n")
     assert "also an input" in mien.error("classify", "--input", "in.csv", "--output", "./in.csv", status=2)
+    assert "also an input" in mien.error("classify", "--input", ".", "--output", "in.csv", status=2)
     assert "not both" in mien.error("classify", "hi", "--input", "in.csv", status=2)
     assert "give a text" in mien.error("classify", status=2)
     assert "--json" in mien.error("classify", "hi", "--json", "--output", "out.xlsx", status=2)
@@ -122,6 +123,24 @@ def test_workbook_keeps_dates_and_numbers(mien):
     mien.run("classify", "--input", "in.xlsx", "--output", "out.tsv")
     shown = rows_of(mien.folder / "out.tsv", "\t")[1]
     assert shown[:7] == ["2024-02-29 18:30:00", "00042", "17", "0.1", "TRUE", "", GLAD]
+
+
+def test_each_row_of_a_workbook_keeps_its_number(mien):
+    book = openpyxl.Workbook()
+    for row, text in {2: "Survey", 4: "text", 5: GLAD, 9: SAD}.items():
+        book.active.cell(row, 1, text)
+    book.active.row_dimensions[1 << 20].height = 20
+    book.save(mien.folder / "in.xlsx")
+    mien.run("classify", "--input", "in.xlsx", "--output", "out.xlsx", *EKMAN)
+    labels = openpyxl.load_workbook(mien.folder / "out.xlsx").active["B"]
+    assert {cell.row: cell.value for cell in labels if cell.value} == {4: "label", 5: "joy", 9: "sadness"}
+    assert len(labels) == 9
+
+
+def test_excels_unicode_text_is_a_table(mien):
+    (mien.folder / "in.txt").write_text(f"ID\tComment\r\n1\t{GLAD}\r\n2\t{SAD}\r\n", "utf-16")
+    results = mien.json("classify", "--input", "in.txt", "--encoding", "utf-16")
+    assert [(result["id"], result["text"]) for result in results] == [("1", GLAD), ("2", SAD)]
 
 
 def test_several_sheets_of_texts_need_a_choice(mien):

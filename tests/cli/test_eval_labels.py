@@ -190,4 +190,5 @@ def test_no_input_is_overwritten(mien):
     write_case(mien.folder, ["joy"], ["joy"])
     mien.error(*COMPARE, "--html", "./system.txt", status=2)
     assert (mien.folder / "system.txt").read_text() == "joy\n"
+    assert "also an input" in mien.error("eval", "--data", ".", "--save-rows", "data.csv", status=2)
     assert "--judge has no use" in mien.error(*COMPARE, "--judge", "classifier", status=2)

@@ -37,7 +37,7 @@ bool has_tabbed_labels(Input& input) {
 
 bool is_tsv(Input& input) {
   return input.extension() == ".tsv" || input.extension() == ".tab" ||
-         (input.extension() != ".csv" && has_tabbed_labels(input));
+         (input.extension() != ".csv" && !starts_with_header(input, "\t") && has_tabbed_labels(input));
 }
 
 bool is_csv(Input& input) {

@@ -2,11 +2,14 @@
 #include <map>
 
 #include "corpus/formats/format.h"
+#include "corpus/input/chosen_columns.h"
 #include "corpus/input/label_values.h"
 #include "text/unicode.h"
 
 namespace mien {
 namespace {
+
+constexpr std::string_view kColumns = "name,emotion,chinese";
 
 // Without marks such as [over/] and [laughing], some of which lack a bracket.
 std::string without_marks(std::string_view text) {
@@ -39,12 +42,8 @@ class EmotionTalkReader : public BatchReader {
       std::multimap<std::string, Turn> turns;  // by their zero-padded number
     };
     std::map<std::string, Dialogue> dialogues;
-    Table table(input_, open_delimited(input_), {"name", "emotion", "text"});
-    Row row;
-    while (table.next(row) && name_key(row.cells[0]) != "name") {
-    }
-    while (table.next(row)) {
-      if (is_blank(row)) continue;
+    ChosenColumns rows(input_, open_delimited(input_), kColumns);
+    for (Row row; rows.next(row);) {
       const std::vector<std::string_view> parts = split_at(split_at(row.cells[0], "/").back(), "_");
       if (parts.size() != 4)
         input_.fail(row.line, "{} does not end in group_dialogue_speaker_turn", excerpt(row.cells[0]));
@@ -65,7 +64,10 @@ class EmotionTalkReader : public BatchReader {
   Input& input_;
 };
 
-bool recognises(Input& input) { return header_starts_with(input, "name,emotion,chinese"); }
+// Anyone's table may have such columns, so one of its groups must show too.
+bool recognises(Input& input) {
+  return header_has(input, kColumns) && input.head().find("G000") != std::string_view::npos;
+}
 
 }  // namespace
 

@@ -1,18 +1,48 @@
 // EmpatheticDialogues, in two layouts: the original CSV, and one CSV for each emotion with splits.tsv beside
 // it. The emotion belongs to the situation, not to each turn, so it is the dialogue's topic.
+#include <algorithm>
 #include <unordered_map>
 
 #include "corpus/formats/format.h"
+#include "corpus/input/chosen_columns.h"
 #include "text/unicode.h"
 
 namespace mien {
 namespace {
 
-bool is_original(Input& input) { return header_starts_with(input, "conv_id,utterance_idx,context,prompt"); }
+constexpr std::string_view kOriginalColumns = "conv_id,utterance_idx,context,prompt,utterance";
+// Its Label column is a classifier's guess, and is left alone.
+constexpr std::string_view kByEmotionColumns = "Dialog_ID,Type,Actor,Text";
+
+// As published, the original's commas are escaped and its quotation marks are not, so no CSV parser applies.
+// Some of its rows go on past the header, with replies to choose among.
+class PublishedRows : public RowSource {
+ public:
+  static constexpr std::string_view kHeader = "conv_id,utterance_idx,context,prompt,speaker_idx,utterance";
+  explicit PublishedRows(Input& input) : input_(input) {}
+
+  bool next(Row& row) override {
+    constexpr std::size_t kColumns = 6;
+    std::string_view line;
+    if (!input_.next_line(line)) return false;
+    const std::vector<std::string_view> cells = split_at(line, ",");
+    row.cells.assign(cells.begin(), cells.begin() + std::min(cells.size(), kColumns));
+    row.line = input_.lines_read();
+    return true;
+  }
+
+ private:
+  Input& input_;
+};
+
+std::unique_ptr<RowSource> open_rows(Input& input) {
+  if (input.head().find(PublishedRows::kHeader) == std::string_view::npos) return open_delimited(input);
+  return std::make_unique<PublishedRows>(input);
+}
 
 std::string with_commas(std::string_view text) {
   std::string out;
-  for (const std::string_view part : split_at(trimmed(text), "_comma_")) out.append(part) += ',';
+  for (const std::string_view part : split_at(text, "_comma_")) out.append(part) += ',';
   out.pop_back();
   return out;
 }
@@ -24,22 +54,29 @@ struct Line {
   Turn turn;
 };
 
+Line original_line(const std::vector<std::string>& cells) {
+  enum { kId, kNumber, kEmotion, kSituation, kText };
+  const bool opens = cells[kNumber].find_last_of("13579") + 1 == cells[kNumber].size();
+  return {cells[kId],
+          folded(cells[kEmotion]),
+          with_commas(cells[kSituation]),
+          {.text = with_commas(cells[kText]), .speaker = opens ? "speaker" : "listener"}};
+}
+
+Line line_of_emotion(const std::vector<std::string>& cells, const std::string& emotion) {
+  enum { kId, kType, kActor, kText };
+  if (name_key(cells[kType]) == "situation") return {cells[kId], emotion, with_commas(cells[kText])};
+  return {cells[kId], emotion, "", {.text = with_commas(cells[kText]), .speaker = cells[kActor]}};
+}
+
 template <bool kSituations>
 class EmpatheticReader : public Reader {
  public:
-  explicit EmpatheticReader(Input& input) : input_(input) {
-    if (is_original(input)) {
-      std::string_view header;
-      while (input.next_line(header) && !name_key(header).starts_with("convid")) {
-      }
-    } else {
-      if (!header_starts_with(input, "Dialog_ID,Type,Actor,Text")) {
-        input.fail(1, "expected EmpatheticDialogues' header, which starts with conv_id or Dialog_ID");
-      }
-      table_ = std::make_unique<Table>(input, open_delimited(input));
-      if (table_->names().size() < 4) input.fail(1, "expected the columns Dialog_ID, Type, Actor and Text");
-      if (input.exists_beside("splits.tsv")) read_splits(*input.open_beside("splits.tsv"));
-    }
+  explicit EmpatheticReader(Input& input)
+      : original_(header_has(input, kOriginalColumns)),
+        file_name_(folded(input.path().stem().string())),
+        rows_(input, open_rows(input), original_ ? kOriginalColumns : kByEmotionColumns) {
+    if (!original_ && input.exists_beside("splits.tsv")) read_splits(*input.open_beside("splits.tsv"));
     more_ = read_line();
   }
 
@@ -48,7 +85,8 @@ class EmpatheticReader : public Reader {
     record = {.id = line_.id, .topic = line_.emotion, .line = row_.line};
     if (const auto split = splits_.find(record.id); split != splits_.end()) record.split = split->second;
     for (; more_ && line_.id == record.id; more_ = read_line()) {
-      if (!kSituations && !line_.turn.speaker.empty()) record.turns.push_back(std::move(line_.turn));
+      const bool has_turn = !line_.turn.speaker.empty() || !line_.turn.text.empty();
+      if (!kSituations && has_turn) record.turns.push_back(std::move(line_.turn));
       if (kSituations && record.turns.empty() && !line_.situation.empty()) {
         record.turns.push_back({.text = line_.situation, .labels = {line_.emotion}});
       }
@@ -64,43 +102,15 @@ class EmpatheticReader : public Reader {
     }
   }
 
-  bool read_line() { return table_ ? read_by_emotion() : read_original(); }
-
-  // The Label column is a classifier's guess, and is left alone.
-  bool read_by_emotion() {
-    do {
-      if (!table_->next(row_)) return false;
-    } while (is_blank(row_));
-    const Columns& columns = table_->columns();
-    line_ = {std::string(columns.cell(row_.cells, Role::dialogue)), folded(input_.path().stem().string())};
-    const std::string text = with_commas(row_.cells[columns.require_text()]);
-    if (name_key(row_.cells[1]) == "situation") {
-      line_.situation = text;
-    } else {
-      line_.turn = {.text = text, .speaker = std::string(columns.cell(row_.cells, Role::speaker))};
-    }
+  bool read_line() {
+    if (!rows_.next(row_)) return false;
+    line_ = original_ ? original_line(row_.cells) : line_of_emotion(row_.cells, file_name_);
     return true;
   }
 
-  // Its commas are escaped and its quotation marks are not, so no CSV parser applies.
-  bool read_original() {
-    std::string_view text;
-    do {
-      if (!input_.next_line(text)) return false;
-    } while (trimmed(text).empty());
-    row_.line = input_.lines_read();
-    const std::vector<std::string_view> cells = split_at(text, ",");
-    if (cells.size() < 6) input_.fail(row_.line, "expected at least 6 cells but found {}", cells.size());
-    const bool opens = cells[1].find_last_of("13579") + 1 == cells[1].size();
-    line_ = {std::string(cells[0]),
-             folded(cells[2]),
-             with_commas(cells[3]),
-             {.text = with_commas(cells[5]), .speaker = opens ? "speaker" : "listener"}};
-    return true;
-  }
-
-  Input& input_;
-  std::unique_ptr<Table> table_;
+  bool original_;
+  std::string file_name_;
+  ChosenColumns rows_;
   std::unordered_map<std::string, std::string_view> splits_;
   Row row_;
   Line line_;
@@ -108,7 +118,7 @@ class EmpatheticReader : public Reader {
 };
 
 bool recognises(Input& input) {
-  return is_original(input) || header_starts_with(input, "Dialog_ID,Type,Actor,Text");
+  return header_has(input, kOriginalColumns) || header_has(input, kByEmotionColumns);
 }
 
 }  // namespace

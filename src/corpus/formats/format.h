@@ -26,6 +26,9 @@ struct Format {
 // The format that the options name, or else the first that recognises the file.
 const Format& find_format(Input& input);
 
+// Whether a folder's files with this ending, in lower case and with the dot, are read.
+bool is_corpus_extension(std::string_view extension);
+
 // Reads a file that find_format() has seen, with names for its labels and without empty turns.
 std::unique_ptr<Reader> open_records(Input& input, const Format& format);
 
@@ -59,8 +62,5 @@ class BatchReader : public Reader {
   std::deque<Record> found_;
   bool ended_ = false;
 };
-
-// True when one of the first lines starts with these column names, in any spelling and with any delimiter.
-bool header_starts_with(Input& input, std::string_view names);
 
 }  // namespace mien

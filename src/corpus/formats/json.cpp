@@ -4,36 +4,14 @@
 #include <unordered_map>
 
 #include "corpus/formats/format.h"
-#include "corpus/input/json_stream.h"
+#include "corpus/input/json_values.h"
 #include "corpus/input/label_values.h"
 #include "text/unicode.h"
 
 namespace mien {
 namespace {
 
-using Json = nlohmann::json;
-
 constexpr std::size_t kLayoutsRemembered = 256;
-
-// A value as a table's cell would hold it.
-void append_cell(const Json& value, std::string& cell) {
-  if (value.is_string()) {
-    cell += value.get_ref<const std::string&>();
-  } else if (value.is_array()) {
-    for (const Json& item : value) {
-      // A chat message's content may be a list of parts.
-      const bool part = item.is_object() && item.contains("text");
-      if (!cell.empty() && (part || item.is_primitive())) cell += part ? '\n' : ',';
-      if (part || item.is_primitive()) append_cell(part ? item["text"] : item, cell);
-    }
-  } else if (value.is_number_integer() && !value.is_number_unsigned()) {
-    cell += std::to_string(value.get<std::int64_t>());
-  } else if (value.is_number_unsigned()) {
-    cell += std::to_string(value.get<std::uint64_t>());
-  } else if (value.is_number() || value.is_boolean()) {
-    cell += value.dump();
-  }
-}
 
 // ECM writes a turn as [text, label, another classifier's label].
 bool is_ecm_turn(const Json& value) {
@@ -61,7 +39,7 @@ class JsonReader : public BatchReader {
       if (Record last; joiner_.finish(last)) add(std::move(last));
       return false;
     }
-    const Json value = parse();
+    const Json value = parse_piece(piece_, input_);
     // Beside the records, an outer object may have fields such as "version".
     const bool field = !piece_.key.empty() && piece_.key.find_first_of("0123456789") == std::string::npos;
     if (field && value.is_primitive()) {
@@ -74,19 +52,6 @@ class JsonReader : public BatchReader {
       }
     }
     return true;
-  }
-
-  Json parse() const {
-    try {
-      return Json::parse(piece_.text);
-    } catch (const Json::exception& error) {
-      const auto* syntax = dynamic_cast<const Json::parse_error*>(&error);
-      const std::string_view before = std::string_view(piece_.text).substr(0, syntax ? syntax->byte - 1 : 0);
-      std::string_view cause = error.what();
-      cause.remove_prefix(std::min(cause.size(), cause.find(syntax ? ": " : "] ") + 2));
-      input_.fail(piece_.line + std::ranges::count(before, '\n'), "invalid JSON: {}",
-                  cause.substr(0, std::min<std::size_t>(cause.find("; last read"), 200)));
-    }
   }
 
   [[noreturn]] void refuse(const Json& value) const {
@@ -280,28 +245,6 @@ class JsonReader : public BatchReader {
   std::vector<std::string> cells_;
   LabelNames ecm_labels_{kEcmLabels};
 };
-
-// A text such as "[laughs] Hello" or "{name} left" is not JSON.
-bool starts_like_json(Input& input) {
-  if (input.extension() == ".csv" || input.extension() == ".tsv") return false;
-  std::string start(input.head().substr(0, 1000));
-  std::erase_if(start, [](unsigned char byte) { return byte <= ' '; });
-  const std::size_t brackets = std::min(start.find_first_not_of('['), start.size());
-  const std::string_view rest = std::string_view(start).substr(brackets);
-  return rest.starts_with("{\"") || (brackets > 0 && rest.starts_with('"'));
-}
-
-bool is_json(Input& input) {
-  const std::string& extension = input.extension();
-  return extension == ".json" || extension == ".jsonl" || extension == ".ndjson" || starts_like_json(input);
-}
-
-bool is_json_lines(Input& input) {
-  if (!is_json(input)) return false;
-  const bool named = input.extension() == ".jsonl" || input.extension() == ".ndjson";
-  const std::vector<std::string_view> first = input.head_lines(1);
-  return looks_like_json_lines(input) || (named && (first.empty() || trimmed(first[0]).size() > 1));
-}
 
 template <bool kOneALine>
 std::unique_ptr<Reader> open(Input& input) {

@@ -1,41 +1,44 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 
 #include "corpus/formats/format.h"
+#include "text/stream/word_list.h"
 #include "text/unicode.h"
+
+// One line for each format, with the endings by which its files are picked out of a folder. The more
+// particular formats come first, and the last takes any file.
+// clang-format off
+#define MIEN_FORMATS(ADD)              \
+  ADD(kXlsx, ".xlsx")                  \
+  ADD(kRenCecps, ".xml")               \
+  ADD(kNlpcc, ".xml")                  \
+  ADD(kNlpccPosts, ".xml")             \
+  ADD(kQna, ".qna")                    \
+  ADD(kChatterBot, ".yml .yaml")       \
+  ADD(kJsonLines, ".jsonl .ndjson")    \
+  ADD(kJson, ".json")                  \
+  ADD(kDailyDialog, ".txt")            \
+  ADD(kEmpathetic, ".csv")             \
+  ADD(kEmpatheticSituations, ".csv")   \
+  ADD(kSelfDialogue, ".csv")           \
+  ADD(kEmotionTalk, ".csv")            \
+  ADD(kXed, ".tsv .txt")               \
+  ADD(kGoEmotions, ".tsv")             \
+  ADD(kTsv, ".tsv .tab")               \
+  ADD(kCsv, ".csv")                    \
+  ADD(kTurns, ".txt")                  \
+  ADD(kLines, ".txt")
+// clang-format on
+
+#define MIEN_DECLARE(name, extensions) extern const Format name;
+#define MIEN_LIST(name, extensions) &(name),
+#define MIEN_JOIN_EXTENSIONS(name, extensions) extensions " "
 
 namespace mien {
 
-extern const Format kXlsx, kRenCecps, kNlpcc, kNlpccPosts, kQna, kChatterBot, kJsonLines, kJson, kDailyDialog,
-    kEmpathetic, kEmpatheticSituations, kSelfDialogue, kEmotionTalk, kXed, kGoEmotions, kTsv, kCsv, kTurns,
-    kLines;
-
-namespace {
-
-// The more particular first; the last takes any file.
-constexpr std::array kFormats = {&kXlsx,
-                                 &kRenCecps,
-                                 &kNlpcc,
-                                 &kNlpccPosts,
-                                 &kQna,
-                                 &kChatterBot,
-                                 &kJsonLines,
-                                 &kJson,
-                                 &kDailyDialog,
-                                 &kEmpathetic,
-                                 &kEmpatheticSituations,
-                                 &kSelfDialogue,
-                                 &kEmotionTalk,
-                                 &kXed,
-                                 &kGoEmotions,
-                                 &kTsv,
-                                 &kCsv,
-                                 &kTurns,
-                                 &kLines};
-
-}  // namespace
+MIEN_FORMATS(MIEN_DECLARE)
+constexpr std::array kFormats{MIEN_FORMATS(MIEN_LIST)};
 
 std::vector<std::string> format_names() {
   std::vector<std::string> names;
@@ -53,16 +56,8 @@ const Format& find_format(Input& input) {
   throw UsageError("unknown format \"{}\"; choose from {}", wanted, fmt::join(format_names(), ", "));
 }
 
-bool header_starts_with(Input& input, std::string_view names) {
-  constexpr std::size_t kLinesOfTitle = 8;
-  const auto letters = [](std::string_view line) {
-    std::string key = name_key(line.substr(0, 1000));
-    std::erase_if(key, [](char mark) { return mark == ',' || mark == ';'; });
-    return key;
-  };
-  return std::ranges::any_of(input.head_lines(kLinesOfTitle), [&](std::string_view line) {
-    return letters(line).starts_with(letters(names));
-  });
+bool is_corpus_extension(std::string_view extension) {
+  return is_one_of(extension, MIEN_FORMATS(MIEN_JOIN_EXTENSIONS));
 }
 
 }  // namespace mien

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "corpus/formats/format.h"
+#include "corpus/input/chosen_columns.h"
 #include "text/unicode.h"
 
 namespace mien {
@@ -62,10 +63,7 @@ class SelfDialogueReader : public Reader {
   std::set<std::string> blocked_;
 };
 
-bool recognises(Input& input) {
-  return header_starts_with(input, "HITId") &&
-         input.head().find("Answer.sentence1") != std::string_view::npos;
-}
+bool recognises(Input& input) { return header_has(input, "HITId,Answer.sentence1"); }
 
 }  // namespace
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "corpus/input/formula_guard.h"
 #include "corpus/input/table.h"
 
 namespace mien {
@@ -120,7 +121,7 @@ class DelimitedRows : public RowSource {
   void add_cell(std::string_view cell) {
     if (++count_ > kMaxColumns) return;
     if (row_->cells.size() < count_) row_->cells.emplace_back();
-    row_->cells[count_ - 1] = cell;
+    row_->cells[count_ - 1] = without_guard(cell);
   }
 
   void split_plainly(std::string_view line) {

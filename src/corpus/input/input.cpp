@@ -109,8 +109,8 @@ bool Input::fill() {
     std::array<char, kBlockBytes> block;
     const ssize_t size = ::read(descriptor_, block.data(), block.size());
     if (size < 0 && errno == EINTR) continue;
+    ended_ = size <= 0;
     if (size < 0) throw Error("cannot read {}: {}", name_, std::strerror(errno));
-    ended_ = size == 0;
     if (decoder_) {
       decoder_->decode({block.data(), static_cast<std::size_t>(size)}, buffer_);
     } else {
@@ -159,6 +159,7 @@ bool Input::next_line(std::string_view& line) {
   position_ = end == npos ? buffer_.size() : end + 1;
   ++lines_read_;
   if (line.size() > kMaxRecordBytes) {
+    ended_ |= end == npos;  // for a caller that reads on, the rest of it is no line
     fail(lines_read_, "the line is longer than the limit of {} MiB", kMaxRecordBytes >> 20);
   }
   while (line.ends_with('\r')) line.remove_suffix(1);
@@ -201,10 +202,12 @@ bool Input::ready() {
 void Input::require_valid(std::string_view text, std::size_t first_line) const {
   const std::size_t offset = std::min(find_invalid_utf8(text), text.find('\0'));
   if (offset == npos) return;
+  const std::string_view advice = options_.encoding.empty()
+                                      ? "; save the file as UTF-8, or name its encoding with --encoding "
+                                        "(such as gb18030, utf-16 or windows-1252)"
+                                      : "";
   fail(first_line + std::count(text.begin(), text.begin() + offset, '\n'),
-       "byte 0x{:02X} is not valid UTF-8 text; save the file as UTF-8, or name its encoding with --encoding "
-       "(such as gb18030, utf-16 or windows-1252)",
-       static_cast<unsigned char>(text[offset]));
+       "byte 0x{:02X} is not valid UTF-8 text{}", static_cast<unsigned char>(text[offset]), advice);
 }
 
 std::vector<std::string_view> split_at(std::string_view text, std::string_view separator) {

@@ -62,13 +62,36 @@ void require_shallow(const Scanner& scanner, std::size_t outer, const Input& inp
   }
 }
 
-}  // namespace
+// A text such as "[laughs] Hello" or "{name} left" is not JSON.
+bool starts_like_json(Input& input) {
+  if (input.extension() == ".csv" || input.extension() == ".tsv") return false;
+  std::string start(input.head().substr(0, 1000));
+  std::erase_if(start, [](unsigned char byte) { return byte <= ' '; });
+  const std::size_t brackets = std::min(start.find_first_not_of('['), start.size());
+  const std::string_view rest = std::string_view(start).substr(brackets);
+  return rest.starts_with("{\"") || (brackets > 0 && rest.starts_with('"'));
+}
 
-bool looks_like_json_lines(Input& input) {
+// A whole value on one line, which may go on with another.
+bool starts_like_json_lines(Input& input) {
   const std::vector<std::string_view> lines = input.head_lines(2);
   return !lines.empty() && Scanner().scan(trimmed(lines[0])) == trimmed(lines[0]).size() &&
          (lines.size() > 1 || !input.is_regular_file()) &&
          (lines.size() > 1 || trimmed(lines[0]).starts_with('{') || lines[0].find('{') == npos);
+}
+
+}  // namespace
+
+bool is_json(Input& input) {
+  const std::string& extension = input.extension();
+  return extension == ".json" || extension == ".jsonl" || extension == ".ndjson" || starts_like_json(input);
+}
+
+bool is_json_lines(Input& input) {
+  if (!is_json(input)) return false;
+  const bool named = input.extension() == ".jsonl" || input.extension() == ".ndjson";
+  const std::vector<std::string_view> first = input.head_lines(1);
+  return starts_like_json_lines(input) || (named && (first.empty() || trimmed(first[0]).size() > 1));
 }
 
 JsonStream::JsonStream(Input& input, bool one_a_line) : input_(input), one_a_line_(one_a_line) {

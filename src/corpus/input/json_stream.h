@@ -41,7 +41,8 @@ class JsonStream {
   std::vector<Level> levels_;
 };
 
-// True when the text starts with a whole JSON value on one line, and may go on with another.
-bool looks_like_json_lines(Input& input);
+// By the file's name and its start. JSON Lines is JSON too.
+bool is_json(Input& input);
+bool is_json_lines(Input& input);
 
 }  // namespace mien

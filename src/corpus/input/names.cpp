@@ -4,6 +4,7 @@
 #include <set>
 
 #include "emotion/labels.h"
+#include "text/stream/word_list.h"
 #include "text/unicode.h"
 
 namespace mien {
@@ -40,15 +41,6 @@ constexpr std::array kNames = {
            "bestgeneratedconversation chat"}},
 };
 
-bool lists(std::string_view names, std::string_view key) {
-  if (key.empty()) return false;
-  for (std::size_t at = names.find(key); at != std::string_view::npos; at = names.find(key, at + 1)) {
-    const std::size_t end = at + key.size();
-    if ((at == 0 || names[at - 1] == ' ') && (end == names.size() || names[end] == ' ')) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 std::string name_key(std::string_view name) {
@@ -61,7 +53,7 @@ std::string name_key(std::string_view name) {
 int rank_as(Role role, std::string_view key) {
   for (const Names& names : kNames) {
     for (int rank = 0; names.role == role && rank < std::ssize(names.ranks); ++rank) {
-      if (lists(names.ranks[rank], key)) return rank + 1;
+      if (is_one_of(key, names.ranks[rank])) return rank + 1;
     }
   }
   return 0;
@@ -88,9 +80,9 @@ bool is_emotion_name(std::string_view name) {
 
 std::string_view split_named(std::string_view name) {
   const std::string key = name_key(name);
-  if (lists("train training trn 训练 训练集", key)) return "train";
-  if (lists("validation valid val dev development eval 验证 验证集", key)) return "validation";
-  return lists("test testing tst 测试 测试集", key) ? "test" : "";
+  if (is_one_of(key, "train training trn 训练 训练集")) return "train";
+  if (is_one_of(key, "validation valid val dev development eval 验证 验证集")) return "validation";
+  return is_one_of(key, "test testing tst 测试 测试集") ? "test" : "";
 }
 
 }  // namespace mien

@@ -1,33 +1,12 @@
 #include <algorithm>
 
+#include "corpus/input/formula_guard.h"
 #include "corpus/sheets/sheet_writer.h"
 
 namespace mien {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
-
-// -5, +1.5e3, -1,234.50, -12% or -$3, which a spreadsheet takes as a number; also a lone dash.
-bool is_signed_number(std::string_view text) {
-  text.remove_prefix(1);
-  for (const std::string_view unit : {"$", "€", "£", "¥", "%"}) {
-    if (text.starts_with(unit)) text.remove_prefix(unit.size());
-    if (text.ends_with(unit)) text.remove_suffix(unit.size());
-  }
-  while (text.ends_with(' ')) text.remove_suffix(1);
-  const std::size_t end = text.find_first_not_of("0123456789.,");
-  if (end == npos) return true;
-  if (end == 0 || (text[end] != 'e' && text[end] != 'E')) return false;
-  text.remove_prefix(end + 1);
-  if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
-  return !text.empty() && text.find_first_not_of("0123456789") == npos;
-}
-
-bool runs_as_formula(std::string_view text) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\r\n")));
-  if (text.starts_with('-') || text.starts_with('+')) return !is_signed_number(text);
-  return text.starts_with('=') || text.starts_with('@');
-}
 
 class DelimitedWriter : public SheetWriter {
  public:
@@ -53,7 +32,7 @@ class DelimitedWriter : public SheetWriter {
       return byte == delimiter_ || byte == '"' || byte == '\n' || byte == '\r' || byte == ';' || byte == '\t';
     });
     if (quoted) line_ += '"';
-    if (runs_as_formula(text)) line_ += '\'';
+    if (needs_guard(text)) line_ += '\'';
     for (std::size_t quote = text.find('"'); quote != npos; quote = text.find('"')) {
       line_.append(text.substr(0, quote + 1)) += '"';
       text.remove_prefix(quote + 1);

@@ -8,6 +8,9 @@
 
 namespace mien {
 
+// Excel's limit.
+constexpr std::size_t kMaxSheetRows = 1 << 20;
+
 // Writes rows for a spreadsheet program. No text in them runs as a formula.
 class SheetWriter {
  public:

@@ -11,7 +11,6 @@
 namespace mien {
 namespace {
 
-constexpr std::size_t kMaxRows = 1 << 20;
 constexpr std::size_t kMaxCellLength = 32767;
 constexpr int kFirstCustomFormat = 164;
 constexpr std::string_view kSchemas = "http://schemas.openxmlformats.org";
@@ -72,7 +71,8 @@ class WorkbookWriter : public SheetWriter {
   }
 
   void write(const Row& row) override {
-    if (++rows_ > kMaxRows) throw Error("a sheet holds at most {} rows; write a .csv file instead", kMaxRows);
+    if (++rows_ > kMaxSheetRows)
+      throw Error("a sheet holds at most {} rows; write a .csv file instead", kMaxSheetRows);
     if (row.cells.size() > kMaxColumns) throw Error("a sheet holds at most {} columns", kMaxColumns);
     xml_ = fmt::format(R"(<row r="{}">)", rows_);
     auto stored = row.numbers.begin();

@@ -216,6 +216,19 @@ TEST_F(Reading, EmpatheticDialogues) {
             "speaker: \"Yes, I won / listener: Wow");
 }
 
+TEST_F(Reading, PublishedTablesWithTheirColumnsInAnotherOrder) {
+  EXPECT_EQ(read("sad.csv",
+                 "Label;Text;Actor;Type;Dialog_ID\nx;It broke;none;situation;h\ny;Oh;speaker;utterance;h\n"),
+            "speaker: Oh");
+  EXPECT_EQ(
+      read("a.csv",
+           "utterance,prompt,context,utterance_idx,conv_id\n\"\"\"Yes\"\"_comma_ I won\",p,proud,1,h\n"),
+      "speaker: \"Yes\", I won");
+  EXPECT_EQ(read("a.csv", "chinese,name,emotion\n好,x/G00003_1_01_001,happy\n"), "01: 好=happy");
+  EXPECT_ERROR(read("a.csv", "Dialog_ID,Type,Actor,Text\nh,utterance,speaker,Oh, no\n"),
+               "a.csv:2: the header has 4 cells");
+}
+
 TEST_F(Reading, Xml) {
   const Path weibo = folder_.write(
       "a.xml",
@@ -314,7 +327,8 @@ TEST_F(Reading, AnyTextSurvivesWritingAndReading) {
     const auto piece =
         rc::gen::element<std::string>("a", " ", ",", ";", "\"", "\n", "<", "&", "_x0041_", "\1", "好");
     const std::string text =
-        fmt::format("<{}>", fmt::join(*rc::gen::container<std::vector<std::string>>(piece), ""));
+        fmt::format("{}<{}>", *rc::gen::element<std::string>("", "=", "'", "'=", "''@", "- ", "' -"),
+                    fmt::join(*rc::gen::container<std::vector<std::string>>(piece), ""));
     for (const std::string name : {"a.csv", "a.tsv", "a.xlsx"}) {
       OutputFile file(folder_.path() / name);
       const auto writer = name == "a.xlsx"

@@ -41,12 +41,16 @@ TEST(Overlap, IgnoresCaseSpacesAndPunctuation) {
 }
 
 TEST(Overlap, RemovesCopiesAndCutsDialoguesThatShareAGreeting) {
-  std::vector<Record> train = {dialogue({"Hi!", "Hello.", "a", "b"}), dialogue({"hi", "hello", "c"}),
-                               dialogue({"Hello.", "Hi!"}), dialogue({"Alone"})};
-  const OverlapCounts counts = remove_overlap(train, {dialogue({"x", "hi", "hello"}), dialogue({"alone."})});
-  EXPECT_EQ(counts.removed, 2);
-  EXPECT_EQ(counts.shortened, 1);
-  EXPECT_THAT(texts_of(train), ElementsAre("Hello.", "Hello.", "Hi!", "a", "b"));
+  OverlapIndex index;
+  index.add(dialogue({"x", "hi", "hello"}));
+  index.add(dialogue({"alone."}));
+  const auto pruned = [&](Record record) { return index.prune(record); };
+  EXPECT_EQ(pruned(dialogue({"hi", "hello", "c"})), Pruned::everything);
+  EXPECT_EQ(pruned(dialogue({"Alone"})), Pruned::everything);
+  EXPECT_EQ(pruned(dialogue({"Hello.", "Hi!"})), Pruned::nothing);
+  Record greeting = dialogue({"Hi!", "Hello.", "a", "b"});
+  EXPECT_EQ(index.prune(greeting), Pruned::some_turns);
+  EXPECT_THAT(texts_of({greeting}), ElementsAre("Hello.", "a", "b"));
 }
 
 TEST(Splits, ParsesThePapersRatios) {
@@ -79,8 +83,9 @@ TEST(Splits, KeepsCopiesTogetherEvenUnderOtherLabels) {
   records.reserve(60);
   for (int text = 0; text < 60; ++text)
     records.push_back(labelled(std::to_string(text % 20), text < 30 ? "a" : "b"));
-  Splits splits = split_records(records, {1, 0, 1}, 1);
-  EXPECT_EQ(remove_leaks(splits).removed, 0);
+  const Splits splits = split_records(records, {1, 0, 1}, 1);
+  for (const std::string& text : texts_of(splits.test))
+    EXPECT_THAT(texts_of(splits.train), testing::Each(testing::Ne(text)));
   EXPECT_EQ(splits.test.size(), 30);
   EXPECT_THAT(splits.validation, IsEmpty());
 }

@@ -1,11 +1,11 @@
-#include "cli/classify_source.h"
+#include "corpus/text_source.h"
 
 #include <algorithm>
 
 #include "corpus/formats/format.h"
 #include "text/unicode.h"
 
-namespace mien::cli {
+namespace mien {
 namespace {
 
 class Arguments : public TextSource {
@@ -144,4 +144,4 @@ std::unique_ptr<TextSource> texts_of_input(const Path& path, ReadOptions options
   return std::make_unique<Turns>(std::move(reader), std::move(file));
 }
 
-}  // namespace mien::cli
+}  // namespace mien

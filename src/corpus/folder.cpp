@@ -1,4 +1,4 @@
-#include "corpus/input/folder.h"
+#include "corpus/folder.h"
 
 #include <fnmatch.h>
 
@@ -6,15 +6,13 @@
 #include <array>
 #include <set>
 
+#include "corpus/formats/format.h"
 #include "corpus/input/names.h"
 #include "text/unicode.h"
 
 namespace mien {
 namespace fs = std::filesystem;
 namespace {
-
-constexpr std::array kExtensions = {".csv",    ".tsv", ".tab", ".xlsx", ".json", ".jsonl",
-                                    ".ndjson", ".txt", ".xml", ".qna",  ".yml",  ".yaml"};
 
 // Files that describe a corpus, or that a reader opens beside another.
 constexpr std::array kCompanions = {"licen[cs]e",
@@ -75,7 +73,7 @@ std::vector<CorpusFile> list_corpus_files(const Path& folder, SkipLog& log) {
     if (matches(name, kCompanions)) continue;
     if (matches(name, kLikelyCompanions)) {
       log.add("file taken to list labels or speakers, not texts", path.string(), 0);
-    } else if (!matches(Path(name).extension().string(), kExtensions) || !fs::is_regular_file(path, error)) {
+    } else if (!is_corpus_extension(Path(name).extension().string()) || !fs::is_regular_file(path, error)) {
       log.add("file of an unknown kind", path.string(), 0);
     } else {
       const Path relative = path.lexically_relative(folder);
@@ -86,6 +84,15 @@ std::vector<CorpusFile> list_corpus_files(const Path& folder, SkipLog& log) {
   if (files.empty())
     throw Error("{} holds no data files, such as .csv, .xlsx, .json or .txt", folder.string());
   return files;
+}
+
+void refuse_to_overwrite_corpus(const Path& corpus, const Path& output) {
+  std::error_code ignored;
+  if (output == "-" || !fs::is_regular_file(output, ignored)) return;
+  if (!fs::is_directory(corpus, ignored))
+    return refuse_to_overwrite(corpus == "-" ? "/dev/stdin" : corpus, output);
+  SkipLog unreported;
+  for (const CorpusFile& file : list_corpus_files(corpus, unreported)) refuse_to_overwrite(file.path, output);
 }
 
 }  // namespace mien

@@ -6,10 +6,10 @@
 
 #include "corpus/input/table.h"
 
-namespace mien::cli {
+namespace mien {
 
-// The texts that `mien classify` labels, as rows. Texts that come from no table are rows of text, or of id
-// and text.
+// Texts that are each owed a result, as rows. Unlike a Reader it keeps empty ones, and a table's other cells.
+// Texts that come from no table are rows of text, or of id and text.
 class TextSource {
  public:
   virtual ~TextSource() = default;
@@ -28,4 +28,4 @@ class TextSource {
 std::unique_ptr<TextSource> texts_of_arguments(std::vector<std::string> texts);
 std::unique_ptr<TextSource> texts_of_input(const Path& path, ReadOptions options);
 
-}  // namespace mien::cli
+}  // namespace mien
