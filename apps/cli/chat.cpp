@@ -32,12 +32,6 @@ struct ChatOptions {
   std::string save;
 };
 
-// The command line goes before the character.
-StageOptions cast(StageOptions options, const Character& character) {
-  character.lend(options.rig, options.voice, options.chinese_voice);
-  return options;
-}
-
 // As a shell would read it, since none does.
 Path typed_path(std::string_view typed) {
   if (typed.size() > 1 && typed.front() == typed.back() && (typed[0] == '"' || typed[0] == '\'')) {

@@ -121,20 +121,6 @@ void add_replying_options(Command command, ReplyingOptions& options) {
   add_llm_options(command, options.llm);
 }
 
-JsonObject reply_json(const Intent& intent, const Reply& reply) {
-  JsonObject json;
-  json.add("text", reply.text).add("emotion", reply.emotion).add("heard", reply.heard);
-  json.add("language", language_code(intent.language)).add("writer", writer_name(intent.writer));
-  std::vector<JsonObject> words;
-  for (const auto& [word, trace] : reply.trace) {
-    JsonObject& entry = words.emplace_back().add("word", word);
-    if (trace.gate >= 0) entry.add("gate", trace.gate);
-    if (trace.emotion_left >= 0) entry.add("emotion_left", trace.emotion_left);
-  }
-  if (!words.empty()) json.add("trace", words);
-  return json;
-}
-
 std::string trace_table(const Reply& reply) {
   constexpr std::string_view kRow = "  {:>5}  {:>12}  {}\n";
   std::string table = reply.trace.empty() ? "" : fmt::format(kRow, "gate", "emotion left", "word");

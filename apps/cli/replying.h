@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "base/json_object.h"
 #include "cli/command.h"
+#include "engine/result_json.h"
 #include "engine/talk/responder.h"
 
 namespace mien::cli {
@@ -40,7 +40,6 @@ struct ReplyingOptions {
 // All but -n, whose meaning differs.
 void add_replying_options(Command command, ReplyingOptions& options);
 
-JsonObject reply_json(const Intent& intent, const Reply& reply);
 // A table with a line for each word; empty for a reply without a trace.
 std::string trace_table(const Reply& reply);
 

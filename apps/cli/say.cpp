@@ -2,15 +2,14 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cmath>
 #include <cstring>
 #include <iostream>
 #include <memory>
 
 #include "base/error.h"
-#include "base/json_object.h"
 #include "cli/commands.h"
 #include "cli/stage.h"
+#include "engine/result_json.h"
 #include "output/sound.h"
 #include "text/unicode.h"
 
@@ -30,11 +29,7 @@ struct SayOptions {
 
 std::string describe(const SpokenSentence& sentence, bool json) {
   if (!json) return fmt::format("{:6.2f} s  {:<8}  {}\n", sentence.start, sentence.action, sentence.text);
-  const auto rounded = [](double value) { return std::round(value * 1000) / 1000; };
-  JsonObject object;
-  object.add("spoken", sentence.text).add("emotion", sentence.emotion).add("action", sentence.action);
-  object.add("intensity", rounded(sentence.intensity)).add("language", language_code(sentence.language));
-  return object.add("start", rounded(sentence.start)).add("end", rounded(sentence.end)).text() + '\n';
+  return sentence_json(sentence).text() + '\n';
 }
 
 void feed_standard_input(Performance& performance) {

@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "cli/interrupt.h"
 #include "engine/player.h"
+#include "engine/talk/character.h"
 
 namespace mien::cli {
 namespace {
@@ -26,6 +27,11 @@ std::vector<Path> check_file_names(const StageOptions& options, const Path& mode
   }
   inputs.emplace_back(options.wav);
   return inputs;
+}
+
+std::vector<Rig> with_rig(std::vector<Rig> rigs, const std::string& name) {
+  if (!name.empty()) rigs.push_back(Rig::load(name));
+  return rigs;
 }
 
 // Lines for the user, from any thread.
@@ -107,6 +113,11 @@ void add_stage_options(Command command, StageOptions& options) {
   command.flag("--json", options.json, "Print one JSON object a line");
 }
 
+StageOptions cast(StageOptions options, const Character& character) {
+  character.lend(options.rig, options.voice, options.chinese_voice);
+  return options;
+}
+
 struct Stage::State {
   State(const StageOptions& options, const ClassifierOptions& classifier)
       : recording(options.recording.empty() ? nullptr
@@ -114,18 +125,19 @@ struct Stage::State {
         destinations(std::make_unique<Destinations>(DestinationOptions{
             options.rig, options.send, options.frames, check_file_names(options, classifier.model),
             [this](const std::string& note) { notes.print(note); }, [this] { return signalled.load(); }})),
-        live(destinations->live()),
+        live(destinations->live() || !options.watched_rig.empty()),
         results(destinations->uses_standard_output() ? std::cerr : std::cout),
-        performer({.rigs = destinations->rigs(),
-                   .actions = options.actions,
-                   .styles = options.styles,
-                   .emotion_map = options.emotion_map,
-                   .intensity = options.intensity,
-                   .hold = options.hold,
-                   .classifier = classifier,
-                   .voice = {options.voice, options.chinese_voice, options.tts, options.tts_model,
-                             options.tts_timeout, recording ? recording->rate : 0},
-                   .report = [this](const std::string& note) { notes.print_once_open(note); }}),
+        performer_options({.rigs = with_rig(destinations->rigs(), options.watched_rig),
+                           .actions = options.actions,
+                           .styles = options.styles,
+                           .emotion_map = options.emotion_map,
+                           .intensity = options.intensity,
+                           .hold = options.hold,
+                           .classifier = classifier,
+                           .voice = {options.voice, options.chinese_voice, options.tts, options.tts_model,
+                                     options.tts_timeout, recording ? recording->rate : 0},
+                           .report = [this](const std::string& note) { notes.print_once_open(note); }}),
+        performer(performer_options),
         speaker(options.no_play ? nullptr : try_speaker({options.device, options.sound_buffer / 1000})),
         wav_file(options.wav.empty() ? nullptr : std::make_unique<OutputFile>(options.wav)),
         wav(wav_file ? open_wav(*wav_file, performer.sample_rate()) : nullptr),
@@ -148,10 +160,12 @@ struct Stage::State {
     destinations->send(moment.frame);
     if (!shown.exchange(true)) notes.open();
     if (wav) wav->write(moment.samples);
+    const std::lock_guard lock(watching);
+    if (watch) watch(moment);
   }
 
   bool handle(int signal) {
-    if (signal == SIGINT && interrupt_is_handled()) return true;
+    if (is_handled(signal)) return true;
     signalled = true;
     performer.cancel();
     performer.close();
@@ -164,9 +178,9 @@ struct Stage::State {
     return false;
   }
 
-  bool interrupt_is_handled() {
+  bool is_handled(int signal) {
     const std::lock_guard lock(interrupting);
-    return on_interrupt && on_interrupt();
+    return (signal == SIGINT && on_interrupt && on_interrupt()) || (on_signal && on_signal());
   }
 
   // Needs `closing`. Files that are not kept are removed.
@@ -192,6 +206,9 @@ struct Stage::State {
   std::mutex closing;
   std::mutex interrupting;
   std::function<bool()> on_interrupt;
+  std::function<bool()> on_signal;
+  std::mutex watching;
+  std::function<void(const Moment&)> watch;
   std::atomic<bool> shown = false;
   std::atomic<bool> signalled = false;
 
@@ -199,6 +216,7 @@ struct Stage::State {
   std::unique_ptr<Destinations> destinations;
   bool live;
   std::ostream& results;
+  PerformerOptions performer_options;
   Performer performer;
   std::unique_ptr<Speaker> speaker;
   std::unique_ptr<OutputFile> wav_file;
@@ -251,6 +269,24 @@ void Stage::on_interrupt(std::function<bool()> handle) {
   const std::lock_guard lock(state_->interrupting);
   state_->on_interrupt = std::move(handle);
 }
+
+void Stage::on_signal(std::function<bool()> handle) {
+  const std::lock_guard lock(state_->interrupting);
+  state_->on_signal = std::move(handle);
+}
+
+Performer& Stage::performer() { return state_->performer; }
+
+const PerformerOptions& Stage::performer_options() const { return state_->performer_options; }
+
+bool Stage::has_speaker() const { return state_->speaker != nullptr; }
+
+void Stage::watch(std::function<void(const Moment&)> show) {
+  const std::lock_guard lock(state_->watching);
+  state_->watch = std::move(show);
+}
+
+void Stage::check() const { state_->player.check(); }
 
 void Stage::finish() {
   const std::lock_guard lock(state_->closing);

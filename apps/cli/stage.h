@@ -13,6 +13,13 @@
 #include "engine/performance.h"
 #include "speech/voice.h"
 
+namespace mien {
+struct Character;
+struct Moment;
+class Performer;
+struct PerformerOptions;
+}  // namespace mien
+
 namespace mien::cli {
 
 // The options that every command which performs has in common.
@@ -36,9 +43,13 @@ struct StageOptions {
   bool no_play = false;
   bool json = false;
   std::string recording;  // only `say` has this option
+  // Only `serve` sets this: a rig for Stage::watch(), which comes last in each frame. Frames are then live.
+  std::string watched_rig;
 };
 
 void add_stage_options(Command command, StageOptions& options);
+// With the character's rig and voices, where the command line names none.
+StageOptions cast(StageOptions options, const Character& character);
 
 // Performs one text after another into the same speaker, files and destinations:
 //
@@ -75,6 +86,17 @@ class Stage {
   // Ctrl-C then calls `handle` first, on an ordinary thread of its own, and ends the program only when that
   // returns false. `[&] { return stage.cancel(); }` makes it interrupt a reply, and quit at the prompt.
   void on_interrupt(std::function<bool()> handle);
+  // The same for every signal that would end the program.
+  void on_signal(std::function<bool()> handle);
+
+  // For a caller that keeps the queue itself.
+  Performer& performer();
+  const PerformerOptions& performer_options() const;
+  bool has_speaker() const;
+  // Also gives it each moment, on the player's thread. Once this returns, an earlier one is no longer called.
+  void watch(std::function<void(const Moment&)> show);
+  // Throws what has stopped the player, such as a full disk.
+  void check() const;
 
   // Waits for the performances and the way to rest, and puts the files in place.
   void finish();

@@ -128,6 +128,7 @@ class CurlTransport final : public HttpTransport {
                    const HttpClient::Cancelled& cancelled) override {
     curl_easy_setopt(easy_.get(), CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(json.size()));
     curl_easy_setopt(easy_.get(), CURLOPT_POSTFIELDS, json.c_str());
+    if (json.empty()) curl_easy_setopt(easy_.get(), CURLOPT_HTTPGET, 1L);
     return Exchange(multi_.get(), easy_.get(), limits_, on_body).run(cancelled);
   }
 

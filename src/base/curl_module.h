@@ -19,6 +19,7 @@ struct HttpOutcome {
 class HttpTransport {
  public:
   virtual ~HttpTransport() = default;
+  // Without `json`, it is a GET.
   virtual HttpOutcome post(const std::string& json, const HttpClient::OnBody& on_body,
                            const HttpClient::Cancelled& cancelled) = 0;
 };

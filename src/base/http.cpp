@@ -89,17 +89,22 @@ bool HttpClient::post(const std::string& json, const OnBody& on_body, const Canc
                    : " (too many requests; try again later)";
   }
   const std::string words = describe_error(outcome.error_body);
-  throw HttpError(status, words.empty() ? message : message + ": " + words);
+  throw HttpError(status, words.empty() ? message : message + ": " + words, outcome.error_body,
+                  outcome.retry_after);
+}
+
+std::string HttpClient::without_key(std::string text, std::size_t shortest) const {
+  constexpr std::string_view kHidden = "[key]";
+  for (std::size_t at = 0; key_.size() >= shortest && (at = text.find(key_, at)) != std::string::npos;) {
+    text.replace(at, key_.size(), kHidden);
+    at += kHidden.size();
+  }
+  return text;
 }
 
 std::string HttpClient::describe_error(std::string_view body) const {
-  std::string words = on_one_line(message_in(body));
+  std::string words = without_key(on_one_line(message_in(body)));
   if (words.starts_with('<')) return "";  // a web page
-  constexpr std::string_view kHidden = "[key]";
-  for (std::size_t at = 0; !key_.empty() && (at = words.find(key_, at)) != std::string::npos;) {
-    words.replace(at, key_.size(), kHidden);
-    at += kHidden.size();
-  }
   if (words.size() <= kMaxMessageBytes) return words;
   std::size_t end = kMaxMessageBytes;
   while (end > 0 && (words[end] & 0xC0) == 0x80) --end;

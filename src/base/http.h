@@ -22,12 +22,19 @@ struct HttpLimits {
 // A request that failed. The message names the server and the cause, and never holds the key.
 class HttpError : public Error {
  public:
-  HttpError(int status, const std::string& message) : Error("{}", message), status_(status) {}
+  HttpError(int status, const std::string& message, std::string body = {}, long retry_after = 0)
+      : Error("{}", message), status_(status), body_(std::move(body)), retry_after_(retry_after) {}
   // 0 when the failure is not a status: no connection, a time-out, a body that is cut short or too large.
   int status() const { return status_; }
+  // The start of the server's answer as it came, which may hold the key.
+  const std::string& body() const { return body_; }
+  // In seconds; 0 when the server does not say.
+  long retry_after() const { return retry_after_; }
 
  private:
   int status_;
+  std::string body_;
+  long retry_after_;
 };
 
 // Posts JSON to one URL, over a connection that it keeps open. libcurl is loaded by the first request.
@@ -50,12 +57,15 @@ class HttpClient {
   // is asked at least every 10 ms. Returns false when it ended the request, and throws an HttpError on
   // failure.
   bool post(const std::string& json, const OnBody& on_body, const Cancelled& cancelled = {});
+  bool get(const OnBody& on_body, const Cancelled& cancelled = {}) { return post({}, on_body, cancelled); }
 
   // The URL without its password and query, for messages.
   const std::string& name() const { return name_; }
   // The words of a server's error, given as JSON in one of the usual shapes or as plain text: one short line
   // without the key.
   std::string describe_error(std::string_view body) const;
+  // The text with "[key]" in place of the key, unless that has fewer than `shortest` bytes.
+  std::string without_key(std::string text, std::size_t shortest = 1) const;
 
  private:
   std::string url_;

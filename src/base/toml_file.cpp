@@ -4,8 +4,9 @@
 
 namespace mien {
 
-toml::table read_toml(const Path& path) {
-  const std::string text = read_file(path, 16 << 20);
+toml::table read_toml(const Path& path) { return parse_toml(read_file(path, kMaxTomlBytes), path); }
+
+toml::table parse_toml(std::string_view text, const Path& path) {
   try {
     return toml::parse(text, path.string());
   } catch (const toml::parse_error& error) {

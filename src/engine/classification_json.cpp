@@ -1,5 +1,7 @@
 #include "engine/classification_json.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -58,7 +60,7 @@ void ClassificationJson::append(std::string_view text, std::string_view id, cons
     for (const DrivingWord& driver : *words) {
       append_json_string(driver.word, out += out.back() == '[' ? "{\"word\":" : ",{\"word\":");
       append_signed(driver.weight, out += ",\"weight\":");
-      out += '}';
+      out += fmt::format(R"(,"start":{},"end":{}}})", driver.start, driver.end);
     }
     out += ']';
   }

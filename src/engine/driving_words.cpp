@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "text/sentences.h"
+#include "text/unicode.h"
 #include "text/words.h"
 
 namespace mien {
@@ -24,6 +25,39 @@ std::string_view strongest_passage(Classifier& classifier, std::string_view text
   return strongest;
 }
 
+// Finds a text's words in it again, one after another. The splitter has straightened their quotes and dropped
+// some spaces.
+class WordFinder {
+ public:
+  // The words begin at `offset`.
+  WordFinder(std::string_view text, std::size_t offset) : text_(text) {
+    while (offset_ < offset) next();
+  }
+
+  void place(DrivingWord& driver) {
+    for (std::size_t offset = 0; offset < driver.word.size();) {
+      const bool is_first = offset == 0;
+      const char32_t wanted = next_code_point(driver.word, offset);
+      while (offset_ < text_.size() && next() != wanted) {
+      }
+      if (is_first) driver.start = count_ - 1;
+    }
+    driver.end = count_;
+  }
+
+ private:
+  char32_t next() {
+    ++count_;
+    const char32_t code_point = next_code_point(text_, offset_);
+    if (code_point == U'‘' || code_point == U'’') return '\'';
+    return code_point == U'“' || code_point == U'”' ? '"' : code_point;
+  }
+
+  std::string_view text_;
+  std::size_t offset_ = 0;
+  std::size_t count_ = 0;
+};
+
 }  // namespace
 
 std::vector<DrivingWord> driving_words(Classifier& classifier, std::string_view text) {
@@ -36,10 +70,12 @@ std::vector<DrivingWord> driving_words(Classifier& classifier, std::string_view 
   const std::string_view whole(words.front().begin(), words.back().end());
   const float score = classifier.classify(whole).scores[label];
   std::vector<DrivingWord> drivers;
+  WordFinder finder(text, passage.data() - text.data());
   for (const std::string_view word : words) {
     const std::string without =
         std::string(whole.begin(), word.begin()).append(" ").append(word.end(), whole.end());
     drivers.push_back({std::string(word), score - classifier.classify(without).scores[label]});
+    finder.place(drivers.back());
   }
   std::stable_sort(drivers.begin(), drivers.end(),
                    [](const auto& a, const auto& b) { return a.weight > b.weight; });

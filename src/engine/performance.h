@@ -12,6 +12,8 @@
 
 namespace mien {
 
+struct Action;
+
 struct SpokenSentence {
   std::string text;  // without markup; empty for a stage direction that is shown by itself
   std::string emotion;
@@ -44,6 +46,9 @@ struct PerformanceOptions {
   bool starts_in_reasoning = false;
   // The text being spoken. It is played whole in place of the voice, once the text has ended.
   std::shared_ptr<const Audio> recording;
+  // Shown in place of the performer's own actions, as by an editor.
+  std::shared_ptr<const Action> action;
+  double gesture_seconds = 1.2;  // of a tag or stage direction without a sentence
   // Called as each sentence begins, on the thread that pulls the frames or on the performer's own. It should
   // return quickly.
   std::function<void(const SpokenSentence&)> started;

@@ -16,8 +16,7 @@
 namespace mien {
 namespace {
 
-constexpr double kPauseSeconds = 0.3;    // after a sentence, at the normal rate of speech
-constexpr double kGestureSeconds = 1.2;  // of a stage direction without a sentence
+constexpr double kPauseSeconds = 0.3;  // after a sentence, at the normal rate of speech
 
 std::size_t frames_for(double seconds) {
   return static_cast<std::size_t>(std::ceil(seconds * kFramesPerSecond));
@@ -74,6 +73,7 @@ void Rehearser::report_once(bool& reported, const std::string& note) const {
 }
 
 ActionChoice Rehearser::choose(const ScriptLine& line, const PerformanceOptions& options) {
+  if (options.action) return {options.action.get(), options.action->name, 1};
   if (!options.emotion.empty()) return chooser_.for_emotion(options.emotion);
   if (!line.emotion.empty()) return chooser_.for_emotion(line.emotion);
   if (!line.direction.empty()) {
@@ -105,8 +105,8 @@ std::vector<Take> Rehearser::rehearse(const ScriptLine& line, const PerformanceO
   std::vector<Take> takes;
   Take take = cast(line, options);
   if (line.text.empty()) {
-    take.sentence.end = kGestureSeconds;
-    take.frames = frames_for(kGestureSeconds);
+    take.sentence.end = options.gesture_seconds;
+    take.frames = frames_for(options.gesture_seconds);
     takes.push_back(std::move(take));
     return takes;
   }

@@ -102,7 +102,11 @@ double Track::at(double time) const {
 }
 
 Action Action::load(const Path& path, std::span<const Rig> rigs) {
-  const toml::table file = read_toml(path);
+  return parse(read_file(path, kMaxTomlBytes), path, rigs);
+}
+
+Action Action::parse(std::string_view text, const Path& path, std::span<const Rig> rigs) {
+  const toml::table file = parse_toml(text, path);
   const Setting top = Setting::top(file, "action", kVersion);
   top.allow_only(
       {"format", "version", "fade", "loop", "blinks_per_minute", "voice", "cues", "controls", "channels"});

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -45,6 +46,8 @@ struct Action {
 
   // Each channel that the file names must be in one of `rigs`.
   static Action load(const Path& path, std::span<const Rig> rigs);
+  // The same for a file's text. `path` only names the action, and the file in messages.
+  static Action parse(std::string_view text, const Path& path, std::span<const Rig> rigs);
 
   // How far from rest each of the rig's channels is, `time` seconds into the action at full intensity.
   void sample(double time, const Rig& rig, std::span<double> offsets) const;

@@ -35,12 +35,17 @@ std::string_view why_empty(const std::string& finish_reason) {
 
 }  // namespace
 
-Llm::Llm(const LlmOptions& options)
-    : options_(options),
-      client_(openai_route(options.url, "/chat/completions"), "MIEN_LLM_KEY",
-              {.connect_seconds = std::min(options.timeout, HttpLimits().connect_seconds),
-               .silence_seconds = options.timeout,
-               .total_seconds = std::max(options.timeout, HttpLimits().total_seconds)}) {}
+HttpClient llm_client(const LlmOptions& options, std::string_view route) {
+  constexpr std::string_view kChat = "/chat/completions";  // which the user's URL may end in
+  std::string url = openai_route(options.url, kChat);
+  url.replace(url.rfind(kChat, url.find('?')), kChat.size(), route);
+  return HttpClient(std::move(url), "MIEN_LLM_KEY",
+                    {.connect_seconds = std::min(options.timeout, HttpLimits().connect_seconds),
+                     .silence_seconds = options.timeout,
+                     .total_seconds = std::max(options.timeout, HttpLimits().total_seconds)});
+}
+
+Llm::Llm(const LlmOptions& options) : options_(options), client_(llm_client(options)) {}
 
 std::string Llm::body_of(const LlmRequest& request, int count, int earlier) const {
   JsonObject body;

@@ -21,6 +21,9 @@ struct LlmOptions {
   std::optional<int> max_tokens;
 };
 
+// A client for a route of that server, with its key and time limits.
+HttpClient llm_client(const LlmOptions& options, std::string_view route = "/chat/completions");
+
 struct LlmRequest {
   std::string system_prompt;
   History history;

@@ -14,14 +14,14 @@ TurnOutcome take_turn(Responder& responder, Conversation& conversation, std::str
   std::exception_ptr failure;
   try {
     outcome.intent = responder.decide(conversation, options.emotion);
-    WritingOptions writing{.count = options.candidates};
+    WritingOptions writing{.count = options.candidates, .cancelled = options.cancelled};
     if (options.perform) {
       performance = options.perform(outcome.intent);
       writing.on_text = [&](std::string_view piece) {
-        performance->wait_for_room();
+        if (options.waits) performance->wait_for_room();
         performance->feed(piece);
       };
-      writing.cancelled = [&] { return performance->outcome().has_value(); };
+      if (!writing.cancelled) writing.cancelled = [&] { return performance->outcome().has_value(); };
     }
     std::vector<Reply> replies = responder.write(conversation, outcome.intent, writing);
     if (!replies.empty()) outcome.reply = std::move(replies.front());
@@ -32,7 +32,8 @@ TurnOutcome take_turn(Responder& responder, Conversation& conversation, std::str
     if (performance && !outcome.reply) performance->end();
   }
 
-  outcome.heard = performance ? performance->wait() : Heard{outcome.reply ? outcome.reply->text : ""};
+  outcome.heard =
+      performance && options.waits ? performance->wait() : Heard{outcome.reply ? outcome.reply->text : ""};
   if (outcome.reply) conversation.remember_as_said(outcome.reply->text);
   if (!trimmed(outcome.heard.text).empty()) {
     responder.hear(conversation, outcome.heard.text, true);
@@ -41,6 +42,12 @@ TurnOutcome take_turn(Responder& responder, Conversation& conversation, std::str
   }
   if (failure) std::rethrow_exception(failure);
   return outcome;
+}
+
+void keep_as_heard(Responder& responder, Conversation& conversation, const Heard& heard) {
+  if (!heard.cancelled || conversation.history().empty() || !conversation.history().back().own) return;
+  conversation.take_back_last();
+  if (!trimmed(heard.text).empty()) responder.hear(conversation, heard.text, true);
 }
 
 }  // namespace mien

@@ -17,6 +17,10 @@ struct TurnOptions {
   std::function<std::shared_ptr<Performance>(const Intent&)> perform;
   // Called once the reply is written, while it may still be sounding.
   std::function<void(const Intent&, const Reply&)> on_written;
+  // Stops an LLM's writing, in place of the performance's cancel. See WritingOptions::cancelled.
+  std::function<bool()> cancelled;
+  // False to return once the reply is written. All of it is then kept, until keep_as_heard() says otherwise.
+  bool waits = true;
 };
 
 struct TurnOutcome {
@@ -32,5 +36,8 @@ struct TurnOutcome {
 // that is nothing, the user's text is taken back, so that it can be said again.
 TurnOutcome take_turn(Responder& responder, Conversation& conversation, std::string text,
                       const TurnOptions& options = {});
+
+// Cuts the reply that ends the conversation down to what was heard of it.
+void keep_as_heard(Responder& responder, Conversation& conversation, const Heard& heard);
 
 }  // namespace mien
