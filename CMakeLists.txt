@@ -32,6 +32,7 @@ include(cmake/layers.cmake)
 foreach(layer base text emotion nn models decode speech motion output engine api corpus eval)
   add_subdirectory(src/${layer})
 endforeach()
+add_subdirectory(apps/server)
 add_subdirectory(apps/cli)
 
 if(MIEN_TRAINER)

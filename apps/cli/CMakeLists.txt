@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-mien_layer(commands EXCLUDE main.cpp edit_module.cpp USES mien_eval CLI11::CLI11)
+mien_layer(commands EXCLUDE main.cpp edit_module.cpp USES mien_eval mien_server CLI11::CLI11)
 mien_module(commands edit libedit)
 target_include_directories(mien_commands PUBLIC ${PROJECT_SOURCE_DIR}/apps)
 set_source_files_properties(command.cpp PROPERTIES

@@ -8,6 +8,7 @@ namespace mien::cli {
 void add_chat(Command program);
 void add_classify(Command program);
 void add_say(Command program);
+void add_serve(Command program);
 void add_servo(Command program);
 void add_reply(Command program);
 void add_data(Command program);

@@ -11,6 +11,7 @@ int main(int argc, char** argv) {
                        add_classify(program);
                        add_say(program);
                        add_reply(program);
+                       add_serve(program);
                        add_servo(program);
                        add_data(program);
                        add_train(program, argv);
