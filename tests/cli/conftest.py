@@ -4,9 +4,11 @@ import pty
 import select
 import subprocess
 import termios
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from serving import Server
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("MIEN_PROGRAM", ROOT / "build" / "mien"))
@@ -90,3 +92,21 @@ def terminal(tmp_path):
         each.process.wait()
         os.close(each.keyboard)
         os.close(each.device)
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """Starts `mien serve --port 0 --no-play` with further arguments. See serving.Server."""
+    with ExitStack() as started:
+
+        def start(*args, **options):
+            server = Server(PROGRAM, tmp_path, args, **options)
+            started.callback(server.stop)
+            return server.await_url()
+
+        yield start
+
+
+@pytest.fixture
+def server(serve):
+    return serve()
