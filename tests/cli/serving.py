@@ -91,11 +91,11 @@ class Listener:
 
 
 class Server:
-    def __init__(self, program, folder, args, key=None, env=None, **options):
+    def __init__(self, program, folder, args, key=None, env=None, port=0, play=False, **options):
         self.key, self.sockets = key, []
         self.log = Path(folder) / f"serve-{time.monotonic_ns()}.log"
         environment = os.environ | {"MIEN_API_KEY": key or ""} | (env or {})
-        command = [program, "serve", "--port", "0", "--no-play", *map(str, args)]
+        command = [program, "serve", "--port", str(port), *([] if play else ["--no-play"]), *map(str, args)]
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
                 command, stdout=subprocess.PIPE, stderr=log, cwd=folder, env=environment, **options
