@@ -75,8 +75,8 @@ std::vector<Classification> Classifier::classify_all(const std::vector<std::stri
 
 std::vector<DrivingWord> Classifier::driving_words(std::string_view text) const {
   std::vector<DrivingWord> words;
-  for (auto& [word, weight] : mien::driving_words(*state_->borrow(), text)) {
-    words.push_back({std::move(word), weight});
+  for (mien::DrivingWord& found : mien::driving_words(*state_->borrow(), text)) {
+    words.push_back({std::move(found.word), found.weight});
   }
   return words;
 }
