@@ -27,6 +27,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 include(cmake/folders.cmake)
 include(cmake/layers.cmake)
+include(cmake/sanitizers.cmake)
 
 # Each layer may use only those listed before it.
 foreach(layer base text emotion nn models decode speech motion output engine api corpus eval)

@@ -18,3 +18,5 @@ foreach(layer ${folders})
   set_target_properties(test_${layer} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_test(NAME ${layer} COMMAND test_${layer})
 endforeach()
+
+add_subdirectory(fuzz)

@@ -2,38 +2,10 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <unistd.h>
-
-#include <string>
 
 #include "base/error.h"
-#include "base/files.h"
+#include "support/temp_folder.h"
 
 // Expects a mien::Error whose message holds `piece`.
 #define EXPECT_ERROR(statement, piece) \
   EXPECT_THAT([&] { statement; }, testing::ThrowsMessage<mien::Error>(testing::HasSubstr(piece)))
-
-namespace mien {
-
-// A folder that is removed with the object.
-class TempFolder {
- public:
-  TempFolder() {
-    std::string pattern = (std::filesystem::temp_directory_path() / "mien-XXXXXX").string();
-    path_ = mkdtemp(pattern.data());
-  }
-  TempFolder(const TempFolder&) = delete;
-  ~TempFolder() { std::filesystem::remove_all(path_); }
-
-  const Path& path() const { return path_; }
-  Path write(const std::string& name, std::string_view bytes) const {
-    std::filesystem::create_directories((path_ / name).parent_path());
-    write_file(path_ / name, bytes);
-    return path_ / name;
-  }
-
- private:
-  Path path_;
-};
-
-}  // namespace mien

@@ -1,0 +1,28 @@
+# One program for each file of targets/. Its test replays seeds/NAME, where past findings go too.
+add_library(fuzz_harness STATIC harness.cpp)
+target_include_directories(fuzz_harness PUBLIC ..)
+target_link_libraries(fuzz_harness PUBLIC mien_text)
+if(MIEN_SANITIZE STREQUAL "address")
+  target_link_options(fuzz_harness INTERFACE -fsanitize=fuzzer)
+  set(replay_options -runs=0 -timeout=120)
+else()
+  target_sources(fuzz_harness PRIVATE replay.cpp)
+endif()
+
+add_library(fuzz_records STATIC records.cpp)
+target_link_libraries(fuzz_records PUBLIC fuzz_harness mien_corpus)
+
+add_custom_target(fuzzers)
+function(mien_fuzz_target name library)
+  add_executable(fuzz_${name} targets/${name}.cpp)
+  target_link_libraries(fuzz_${name} PRIVATE fuzz_harness ${library})
+  add_dependencies(fuzzers fuzz_${name})
+  add_test(NAME fuzz_${name} COMMAND fuzz_${name} ${replay_options} ${CMAKE_CURRENT_SOURCE_DIR}/seeds/${name})
+endfunction()
+
+mien_fuzz_target(chat_stream mien_engine)
+mien_fuzz_target(corpus fuzz_records)
+mien_fuzz_target(model mien_corpus)
+mien_fuzz_target(settings mien_corpus)
+mien_fuzz_target(stream_filter mien_speech)
+mien_fuzz_target(workbook fuzz_records)
