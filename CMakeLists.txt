@@ -1,4 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
+if(SKBUILD)
+  include(python/build-packages.cmake)
+endif()
 project(mien VERSION 0.1.0 LANGUAGES C CXX)
 
 option(MIEN_TRAINER "Build mien-train, which needs libtorch" OFF)
@@ -30,9 +33,15 @@ include(cmake/layers.cmake)
 include(cmake/sanitizers.cmake)
 
 # Each layer may use only those listed before it.
-foreach(layer base text emotion nn models decode speech motion output engine api corpus eval)
+foreach(layer base text emotion nn models decode speech motion output engine api)
   add_subdirectory(src/${layer})
 endforeach()
+if(SKBUILD)  # pip is building the Python package, which needs no more
+  add_subdirectory(python)
+  return()
+endif()
+add_subdirectory(src/corpus)
+add_subdirectory(src/eval)
 add_subdirectory(apps/server)
 add_subdirectory(apps/cli)
 
