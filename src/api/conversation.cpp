@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "api/arguments.h"
+#include "api/performance.h"
 #include "api/pool.h"
 #include "engine/search_choice.h"
-#include "engine/talk/responder.h"
-#include "text/unicode.h"
+#include "engine/talk/turn.h"
 
 namespace mien::api {
 namespace {
@@ -33,13 +33,9 @@ ResponderOptions engine_options(const ConversationOptions& options) {
   return chosen;
 }
 
-Reply unwritten_reply(const Intent& intent) {
+PerformanceOptions face_of(const Intent& intent) {
   const mien::PerformanceOptions& face = intent.face;
-  return {.emotion = intent.emotion,
-          .heard = intent.heard,
-          .language = code_of(intent.language),
-          .writer = writer_name(intent.writer).data(),
-          .face = {face.emotion, face.intensity, face.never, face.instead}};
+  return {face.emotion, face.intensity, face.never, face.instead};
 }
 
 // One that broke off counts as unheard. Its error is for the caller's copy to throw.
@@ -89,7 +85,7 @@ class Floor {
   // Also when the performance was cancelled by other means.
   bool interrupted() const {
     const std::lock_guard lock(mutex_);
-    return interrupted_ || (performance_ && outcome_of(*performance_));
+    return interrupted_ || (performance_ && outcome_of(*performance_).value_or(Heard()).cancelled);
   }
 
  private:
@@ -106,21 +102,20 @@ struct Conversation::State {
 
   // Waits for other calls. A reply is remembered whole until its performance turns out to have been cut
   // short.
-  std::unique_lock<std::mutex> take_turn(bool interrupts = false) {
+  std::unique_lock<std::mutex> lock_memory(bool interrupts = false) {
     std::unique_lock lock(turn);
     const std::optional<Performance> performance = floor.performance();
     if (!performance) return lock;
     if (interrupts) performance->cancel();
     const std::optional<Heard> heard = outcome_of(*performance, interrupts);
-    if (heard && std::exchange(last_is_on_stage, false) && heard->cancelled) {
-      memory.take_back_last();
-      if (!trimmed(heard->text).empty()) responders->borrow()->hear(memory, heard->text, true);
+    if (heard && std::exchange(last_is_on_stage, false)) {
+      keep_as_heard(*responders->borrow(), memory, {heard->text, heard->cancelled});
     }
     return lock;
   }
 
   void replace(mien::Conversation other) {
-    const auto lock = take_turn();
+    const auto lock = lock_memory();
     memory = std::move(other);
     last_is_on_stage = false;
   }
@@ -152,33 +147,28 @@ Reply Conversation::reply(std::string_view text, Performer& performer, const Rep
   return answer(text, &performer, options);
 }
 
-// Unlike the engine's take_turn(), this does not wait for the performance, since the caller may be the one to
-// pull it.
 Reply Conversation::answer(std::string_view text, Performer* performer, const ReplyOptions& options) {
-  const auto lock = state_->take_turn(true);
-  const auto responder = state_->responders->borrow();
+  const auto lock = state_->lock_memory(true);
   Floor& floor = state_->floor;
+  TurnOptions turn{.emotion = options.emotion,
+                   .cancelled = [&] { return floor.interrupted(); },
+                   .waits = false,  // the caller may be the one to pull the performance
+                   .on_text = options.on_text};
+  if (performer) {
+    turn.perform = [&](const Intent& intent) {
+      PerformanceOptions face = face_of(intent);
+      face.on_sentence = options.on_sentence;
+      const Performance performance = performer->begin_reply(std::move(face));
+      floor.give_to(performance);
+      return performance.state_->text;
+    };
+  }
+
   mien::Conversation memory = state_->memory;  // a failure leaves no trace
-  Reply reply;
+  TurnOutcome outcome;
   floor.start_writing();
   try {
-    responder->hear(memory, std::string(text));
-    const Intent intent = responder->decide(memory, options.emotion);
-    reply = unwritten_reply(intent);
-    if (performer) {
-      PerformanceOptions face = reply.face;
-      face.on_sentence = options.on_sentence;
-      floor.give_to(reply.performance.emplace(performer->begin_reply(std::move(face))));
-    }
-    const auto on_text = [&](std::string_view piece) {
-      if (reply.performance) reply.performance->feed(piece);
-      if (options.on_text) options.on_text(piece);
-    };
-    const auto written = responder->write(memory, intent, {1, on_text, [&] { return floor.interrupted(); }});
-    reply.interrupted = floor.interrupted();
-    if (reply.performance) reply.performance->end();
-    if (!written.empty()) reply.text = written.front().text;
-    if (!reply.text.empty()) responder->hear(memory, reply.text, true);
+    outcome = take_turn(*state_->responders->borrow(), memory, std::string(text), turn);
   } catch (...) {
     floor.interrupt();
     floor.stop_writing();
@@ -186,20 +176,29 @@ Reply Conversation::answer(std::string_view text, Performer* performer, const Re
   }
   floor.stop_writing();
   state_->memory = std::move(memory);
-  state_->last_is_on_stage = performer && !reply.text.empty();
-  return reply;
+  state_->last_is_on_stage = performer != nullptr;
+
+  const Intent& intent = outcome.intent;
+  return {.text = std::move(outcome.heard.text),
+          .emotion = intent.emotion,
+          .heard = intent.heard,
+          .language = code_of(intent.language),
+          .writer = writer_name(intent.writer).data(),
+          .interrupted = floor.interrupted(),
+          .face = face_of(intent),
+          .performance = floor.performance()};
 }
 
 bool Conversation::interrupt() { return state_->floor.interrupt(); }
 
 void Conversation::add(std::string_view text, bool own) {
-  const auto lock = state_->take_turn();
+  const auto lock = state_->lock_memory();
   state_->responders->borrow()->hear(state_->memory, std::string(text), own);
   state_->last_is_on_stage = false;
 }
 
 std::vector<Turn> Conversation::history() const {
-  const auto lock = state_->take_turn();
+  const auto lock = state_->lock_memory();
   std::vector<Turn> turns;
   for (const HistoryTurn& turn : state_->memory.history())
     turns.push_back({turn.text, turn.emotion, turn.own});
@@ -213,7 +212,7 @@ void Conversation::save(const std::string& path) const { write_file(path, to_jso
 void Conversation::load(const std::string& path) { state_->replace(mien::Conversation::load(path)); }
 
 std::string Conversation::to_json() const {
-  const auto lock = state_->take_turn();
+  const auto lock = state_->lock_memory();
   return state_->memory.to_json();
 }
 

@@ -99,6 +99,7 @@ class MIEN_API Performance {
   Heard wait() const;
 
  private:
+  friend class Conversation;
   friend class Performer;
   struct MIEN_HIDDEN State;
   explicit Performance(std::shared_ptr<State> state);

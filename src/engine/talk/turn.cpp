@@ -14,12 +14,13 @@ TurnOutcome take_turn(Responder& responder, Conversation& conversation, std::str
   std::exception_ptr failure;
   try {
     outcome.intent = responder.decide(conversation, options.emotion);
-    WritingOptions writing{.count = options.candidates, .cancelled = options.cancelled};
+    WritingOptions writing{options.candidates, options.on_text, options.cancelled};
     if (options.perform) {
       performance = options.perform(outcome.intent);
       writing.on_text = [&](std::string_view piece) {
         if (options.waits) performance->wait_for_room();
         performance->feed(piece);
+        if (options.on_text) options.on_text(piece);
       };
       if (!writing.cancelled) writing.cancelled = [&] { return performance->outcome().has_value(); };
     }

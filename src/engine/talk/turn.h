@@ -21,6 +21,8 @@ struct TurnOptions {
   std::function<bool()> cancelled;
   // False to return once the reply is written. All of it is then kept, until keep_as_heard() says otherwise.
   bool waits = true;
+  // As in WritingOptions. The performance gets each piece first.
+  std::function<void(std::string_view piece)> on_text;
 };
 
 struct TurnOutcome {
