@@ -10,6 +10,9 @@ namespace {
 
 constexpr std::string_view kEnd = R"(.SH ENVIRONMENT
 .TP
+.B MIEN_API_KEY
+The key that clients of \fBmien serve\fR must send.
+.TP
 .B MIEN_LLM_KEY
 The key for the server of \fB\-\-llm\fR.
 .TP

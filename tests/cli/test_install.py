@@ -8,6 +8,7 @@ import wave
 import pytest
 from conftest import ROOT
 from installed import BUILD, install, library_folder, run
+from serving import Server
 
 
 @pytest.fixture(scope="module")
@@ -23,6 +24,21 @@ def assert_talks(program, folder):
     assert done.stderr == ""
     with wave.open(str(folder / "a.wav")) as sound:
         assert any(sound.readframes(22050))
+
+
+def assert_serves(program, folder):
+    server = Server(program, folder, [])
+    try:
+        page = server.await_url().request("GET", "/").body.decode()
+        files = re.findall(r'(?:src|href)="/?([\w/.-]+\.(?:js|css))"', page)
+        assert files and all(server.request("GET", f"/{name}").body for name in files)
+        assert server.post("/v1/classify", text="I am so happy!")["label"] == "joy"
+    finally:
+        server.stop()
+
+
+def test_a_moved_installation_serves_its_page(prefix, tmp_path):
+    assert_serves(prefix / "bin/mien", tmp_path)
 
 
 def test_a_moved_installation_talks_through_a_link_on_the_path(prefix, tmp_path):
@@ -73,6 +89,7 @@ def test_the_man_page_has_every_command_and_option(prefix):
             check([*command, name])
 
     check([])
+    assert "mien serve" in page.stdout and "MIEN_API_KEY" in page.stdout.partition("ENVIRONMENT")[2]
 
 
 def complete_in_bash(prefix, folder, line):
@@ -108,6 +125,8 @@ def test_completion(prefix, tmp_path, complete):
     (tmp_path / "feelings.csv").touch()
     for line, expected in {
         "mien cla": "classify",
+        "mien serve --por": "--port",
+        "mien serve --rig ark": "arkit",
         "mien data spl": "split",
         "mien say --no-p": "--no-play",
         "mien say --rig ark": "arkit",
@@ -129,6 +148,7 @@ def test_the_debian_packages(tmp_path):
     assert "torch" not in depends
     run("dpkg-deb", "--extract", main, tmp_path / "root")
     assert_talks(tmp_path / "root/usr/bin/mien", tmp_path)
+    assert_serves(tmp_path / "root/usr/bin/mien", tmp_path)
     if not has_trainer:
         return
 
