@@ -6,6 +6,8 @@ foreach(source ${sources})
   target_link_libraries(bench_${name} PRIVATE mien_eval)
 endforeach()
 
+target_link_libraries(bench_api_calls PRIVATE mien_api)
+
 find_library(LEMON_LIBRARY lemon REQUIRED)
 target_link_libraries(bench_wmd PRIVATE ${LEMON_LIBRARY})
 

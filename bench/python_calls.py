@@ -1,42 +1,34 @@
-"""Times Mien's Python package beside fastText's and model2vec, and prints Markdown tables.
+"""Times Mien's Python package beside C++, fastText's package and model2vec, and prints Markdown tables.
 
+python bench/python_calls.py --data-dir DATA --prepare    # trains the peers, once
 python bench/python_calls.py --data-dir DATA
-python bench/python_calls.py --data-dir DATA --distil sentence-transformers/all-MiniLM-L6-v2
 
-Other benchmarks can import contenders_for() and time_calls(). See docs/python.md.
+See docs/python.md.
 """
 
 import argparse
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 from statistics import median
 
 from python_peers import Contender, Task, fasttext_contenders, mien_contender, model2vec_contenders, read_task
-from run import CORPORA, ROOT, Bench, print_machine, timing
+from run import CORPORA, ROOT, print_computer, timing
 from tables import print_table
 from threadpoolctl import threadpool_limits
-
-MODEL2VEC = "minishlab/potion-base-8M"
 
 
 @dataclass
 class Times:
-    """CPU seconds for all the test texts, in each round."""
+    """CPU seconds for all the test texts, in each pass."""
 
     one_at_a_time: list[float] = field(default_factory=list)
     as_a_list: list[float] = field(default_factory=list)
-
-
-def contenders_for(task: Task, bench: Bench, distil: str | None = None) -> list[Contender]:
-    """Mien first. With `distil`, model2vec's vectors are made from that transformer."""
-    contenders = [mien_contender(task)]
-    for kind, path in list(bench.fasttext_models(task.corpus).items())[:1]:
-        contenders += fasttext_contenders(task, kind, path)
-    return contenders + model2vec_contenders(task, distil or MODEL2VEC, bool(distil), bench.cache)
 
 
 def cpu_seconds(work: Callable[[list[str]], object], texts: list[str]) -> float:
@@ -51,65 +43,89 @@ def call_on_each(call: Callable[[str], object], texts: list[str]) -> None:
         call(text)
 
 
-def time_calls(contenders: Sequence[Contender], texts: Sequence[str], rounds: int) -> list[Times]:
-    """On one thread. In each round the contenders take turns, and each first goes through the texts once."""
-    inputs = [list(map(contender.prepare, texts)) for contender in contenders]
-    results = [Times() for _ in contenders]
-    with threadpool_limits(1):
-        for _ in range(rounds):
-            for contender, given, times in zip(contenders, inputs, results, strict=True):
-                contender.many(given)
-                times.one_at_a_time.append(cpu_seconds(partial(call_on_each, contender.one), given))
-                times.as_a_list.append(cpu_seconds(contender.many, given))
-    return results
+def race(
+    task: Task, contenders: Sequence[Contender], program: Path, rounds: int
+) -> tuple[list[Times], list[float]]:
+    """Each contender's times, and those of C++. An added first round is new to the test texts."""
+    results, in_cpp = [Times() for _ in contenders], []
+    for _ in range(1 + rounds):
+        for contender, times in zip(contenders, results, strict=True):
+            texts = list(map(contender.prepare, task.test.texts))
+            contender.many(list(map(contender.prepare, task.validation.texts)))
+            times.one_at_a_time.append(cpu_seconds(partial(call_on_each, contender.one), texts))
+            times.as_a_list.append(cpu_seconds(contender.many, texts))
+        given = "".join(f"{text}\0" for text in task.test.texts).encode()
+        in_cpp.append(float(subprocess.check_output([program], input=given)))
+    return results, in_cpp[1:]
 
 
-def time_in_cpp(task: Task, bench: Bench, rounds: int) -> float:
-    """CPU seconds for one text, without Python."""
-    result = bench.call("classify", *bench.splits(task.corpus), "--rounds", rounds)
-    return float(median(result["contenders"][0]["later"]) / result["texts"])
-
-
-def print_calls(task: Task, contenders: Sequence[Contender], results: Sequence[Times], cpp: float) -> None:
+def print_race(
+    task: Task, contenders: Sequence[Contender], results: Sequence[Times], cpp: list[float]
+) -> None:
     count = len(task.test.texts)
-    ours = results[0]
+    columns = [(times.one_at_a_time[:1], times.one_at_a_time[1:], times.as_a_list[1:]) for times in results]
     rows = []
-    for contender, times in zip(contenders, results, strict=True):
-        pairs = [(times.one_at_a_time, ours.one_at_a_time), (times.as_a_list, ours.as_a_list)]
-        speed = " / ".join(f"{median(theirs) / median(mien):.1f}x" for theirs, mien in pairs)
-        cells = [timing(theirs, count) for theirs, _ in pairs]
-        rows.append([contender.name, f"{contender.macro_f1:.3f}", *cells, "" if times is ours else speed])
-    over = median(ours.one_at_a_time) / count - cpp
+    for contender, (first, *later) in zip(contenders, columns, strict=True):
+        pairs = zip((first, *later), columns[0], strict=True)
+        speed = " / ".join(f"{median(theirs) / median(ours):.1f}x" for theirs, ours in pairs)
+        rows.append(
+            [
+                contender.name,
+                f"{task.macro_f1(contender.predict()):.3f}" if contender.predict else "",
+                f"{first[0] / count * 1e6:.1f}",
+                *(timing(rounds, count) for rounds in later),
+                speed if rows else "",
+            ]
+        )
+    in_cpp, in_python = (median(rounds) / count * 1e6 for rounds in (cpp, columns[0][1]))
     note = (
-        f"{count:,} texts. Mien takes {cpp * 1e6:.2f} µs in C++, so one call costs {over * 1e6:.2f} µs more."
+        f"{count:,} texts. One call takes {in_cpp:.2f} µs in C++ and {in_python:.2f} µs from Python, "
+        f"which is {in_python - in_cpp:.2f} µs more."
     )
-    header = ["", "Macro-F1", "One at a time, µs", "As a list, µs", "Speed of Mien, one / list"]
-    print_table(f"From Python. {task.corpus.title}", note, header, rows)
+    header = ["", "Macro-F1", "First pass, µs", "Later passes, µs", "As a list, µs"]
+    print_table(
+        f"From Python. {task.corpus.title}", note, [*header, "Speed of Mien, first / later / list"], rows
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data-dir", type=Path, required=True, help="the folder with en/ and zh/")
-    parser.add_argument("--distil", metavar="MODEL", help=f"a transformer to distil, in place of {MODEL2VEC}")
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--build", type=Path, default=ROOT / "build", help="where bench_speed is")
+    parser.add_argument(
+        "--prepare", action="store_true", help="only train the peers; the machine may be busy"
+    )
+    model2vec = parser.add_mutually_exclusive_group()
+    model2vec.add_argument("--model2vec", default="minishlab/potion-base-8M", help="a model's name or folder")
+    model2vec.add_argument(
+        "--stand-in", action="store_true", help="give model2vec random vectors in its default model's shape"
+    )
+    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--build", type=Path, default=ROOT / "build", help="where bench_api_calls is")
     parser.add_argument("--cache", type=Path, default=ROOT / "out" / "bench", help="for the peers' models")
-    parser.set_defaults(classifier=None, model=None, vector_path=None)
     arguments = parser.parse_args()
     if arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
 
-    bench = Bench(arguments)
-    print_machine(bench)
+    arguments.cache.mkdir(parents=True, exist_ok=True)
+    print_computer(arguments.rounds)
+    packages = ", ".join(f"{name} {version(name)}" for name in ("fasttext", "model2vec", "numpy"))
+    print(f"Python {sys.version.split()[0]}, {packages}.\n")
     for corpus in CORPORA:
         task = read_task(corpus, arguments.data_dir)
-        contenders = contenders_for(task, bench, arguments.distil)
-        results = time_calls(contenders, task.test.texts, arguments.rounds)
-        print_calls(task, contenders, results, time_in_cpp(task, bench, arguments.rounds))
+        contenders = [
+            mien_contender(task),
+            *fasttext_contenders(task, arguments.cache),
+            *model2vec_contenders(task, None if arguments.stand_in else arguments.model2vec, arguments.cache),
+        ]
+        if arguments.prepare:
+            continue
+        with threadpool_limits(1):
+            results, in_cpp = race(task, contenders, arguments.build / "bench_api_calls", arguments.rounds)
+        print_race(task, contenders, results, in_cpp)
 
 
 if __name__ == "__main__":
     try:
         main()
     except FileNotFoundError as error:
-        sys.exit(f"cannot find {error.filename}; see docs/python.md")
+        sys.exit(f"cannot find {error.filename or error}; see docs/python.md")

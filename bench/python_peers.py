@@ -4,22 +4,31 @@ import json
 import os
 import re
 import sys
+import tempfile
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from model2vec import StaticModel
+from model2vec.inference import StaticModelPipeline
+from model2vec.inference.mlp import Activation, Layer, MLPHead
 from numpy.typing import NDArray
-from run import Corpus
+from run import FASTTEXT_SETTINGS, ROOT, Corpus
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score, precision_recall_curve
+from tokenizers import Tokenizer
 
 Scores = NDArray[np.float32]  # [texts, labels]
 Marks = NDArray[np.bool_]  # the same
 
-ROOT = Path(__file__).resolve().parents[1]
+# potion-base-8M has this vocabulary, less its unused tokens, and so many dimensions.
+STAND_IN_TOKENIZER = "google-bert/bert-base-uncased"
+STAND_IN_DIMENSIONS = 256
 SMP_LABELS = {"angry": "anger", "happy": "joy", "sad": "sadness"}
-# As Mien's splitter cuts the lines that fastText learns from: words, marks and Chinese characters.
+# fastText splits only at spaces, so it gets words, marks and Chinese characters with spaces between.
 TOKEN = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+(?:'[a-z]+)?|\S")
 
 
@@ -61,7 +70,7 @@ class Contender:
     """`one` and `many` go from what `prepare` makes of a text, which is not timed, to the best label."""
 
     name: str
-    macro_f1: float
+    predict: Callable[[], Marks] | None  # for the test split; None when it has learnt nothing
     one: Callable[[str], object]
     many: Callable[[list[str]], object]
     prepare: Callable[[str], str] = str
@@ -93,28 +102,52 @@ def read_task(corpus: Corpus, data_dir: Path) -> Task:
 def mien_contender(task: Task) -> Contender:
     import mien
 
-    if task.multi_label:
-        predicted = np.array([np.isin(task.labels, each.labels) for each in mien.classify(task.test.texts)])
-    else:
+    def predict() -> Marks:
+        if task.multi_label:
+            return np.array([np.isin(task.labels, each.labels) for each in mien.classify(task.test.texts)])
         classifier = mien.Classifier(labels=ROOT / "recipes/labels/smp2020.toml")
         columns = [classifier.labels.index(SMP_LABELS.get(label, label)) for label in task.labels]
-        predicted = task.predict(lambda texts: classifier.scores(texts)[:, columns])
+        return task.predict(lambda texts: classifier.scores(texts)[:, columns])
+
     return Contender(
         "Mien",
-        task.macro_f1(predicted),
+        predict,
         one=lambda text: mien.classify(text).label,
         many=lambda texts: [each.label for each in mien.classify(texts)],
     )
 
 
-def fasttext_contenders(task: Task, kind: str, path: Path) -> list[Contender]:
+def line_of(text: str) -> str:
+    return " ".join(TOKEN.findall(text.lower().replace("’", "'"))) + "\n"
+
+
+def train_fasttext(task: Task, settings: str, path: Path) -> None:
+    import fasttext
+
+    print(f"Training fastText on {task.corpus.folder}", file=sys.stderr)
+    options = dict(setting.split("=") for setting in settings.split())
+    numbers = {name: json.loads(value) for name, value in options.items() if name != "loss"}
+    tags = np.array([f"__label__{label} " for label in task.labels])
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        lines, unfinished = Path(folder, "train.txt"), Path(folder, "model.bin")
+        examples = zip(task.train.texts, task.train.truth, strict=True)
+        lines.write_text("".join("".join(tags[truth]) + line_of(text) for text, truth in examples), "utf-8")
+        # The package's own default is fewer threads than FASTTEXT_SETTINGS needs.
+        model = fasttext.train_supervised(str(lines), loss=options["loss"], thread=12, **numbers)
+        model.save_model(str(unfinished))
+        unfinished.rename(path)
+
+
+def fasttext_contenders(task: Task, cache: Path) -> list[Contender]:
     """It is called below its predict(), which fails with NumPy 2, and so is spared that method's time."""
     import fasttext
 
+    kind, settings = next(iter(task.corpus.fasttext.items()))
+    settings = f"{FASTTEXT_SETTINGS} {settings}"
+    path = cache / f"python-fasttext-{task.corpus.language}-{zlib.crc32(settings.encode()):08x}.bin"
+    if not path.exists():
+        train_fasttext(task, settings, path)
     model = fasttext.load_model(str(path)).f
-
-    def line_of(text: str) -> str:
-        return " ".join(TOKEN.findall(text.lower().replace("’", "'"))) + "\n"
 
     def scores_of(texts: list[str]) -> Scores:
         rows = [
@@ -122,17 +155,17 @@ def fasttext_contenders(task: Task, kind: str, path: Path) -> list[Contender]:
         ]
         return np.array([[row[f"__label__{label}"] for label in task.labels] for row in rows], np.float32)
 
-    macro_f1 = task.macro_f1(task.predict(scores_of))
+    predict = partial(task.predict, scores_of)
     return [
         Contender(
             f"fastText: {kind}, from text",
-            macro_f1,
+            predict,
             one=lambda text: model.predict(line_of(text), 1, 0.0, "strict"),
             many=lambda texts: model.multilinePredict(list(map(line_of, texts)), 1, 0.0, "strict"),
         ),
         Contender(
             f"fastText: {kind}, from split words",
-            macro_f1,
+            predict,
             one=lambda line: model.predict(line, 1, 0.0, "strict"),
             many=lambda lines: model.multilinePredict(lines, 1, 0.0, "strict"),
             prepare=line_of,
@@ -140,42 +173,41 @@ def fasttext_contenders(task: Task, kind: str, path: Path) -> list[Contender]:
     ]
 
 
-def model2vec_contenders(task: Task, name: str, distil: bool, cache: Path) -> list[Contender]:
-    """The static model `name`, or one distilled from that transformer, under a linear head."""
-    os.environ["RAYON_NUM_THREADS"] = "1"
-    from model2vec import StaticModel
-    from model2vec.inference import StaticModelPipeline
-    from model2vec.inference.mlp import Activation, Layer, MLPHead
-
-    folder = cache / f"model2vec-{name.replace('/', '-')}"
-    if not folder.exists():
-        print(f"Preparing model2vec from {name}", file=sys.stderr)
-        if distil:
-            from model2vec.distill import distill
-
-            distill(name, device="cpu").save_pretrained(folder)
-        else:
-            StaticModel.from_pretrained(name).save_pretrained(folder)
-    model = StaticModel.from_pretrained(folder)
-
-    head = folder / f"head-{task.corpus.language}.npz"
-    if not head.exists():
+def fitted_head(task: Task, model: StaticModel, path: Path) -> tuple[Scores, Scores]:
+    """A logistic regression for each label: weights [dimensions, labels] and bias [labels]."""
+    if not path.exists():
+        print(f"Fitting model2vec's head on {task.corpus.folder}", file=sys.stderr)
         vectors = model.encode(task.train.texts)
         fits = [LogisticRegression(C=10, max_iter=300).fit(vectors, truth) for truth in task.train.truth.T]
-        np.savez(head, weights=[fit.coef_[0] for fit in fits], bias=[fit.intercept_[0] for fit in fits])
-    weights, bias = (np.ascontiguousarray(np.load(head)[part].T, np.float32) for part in ("weights", "bias"))
-    activation = Activation.SIGMOID if task.multi_label else Activation.SOFTMAX
-    pipeline = StaticModelPipeline(
-        model, MLPHead([Layer(weights.T, bias)], activation, np.array(task.labels))
-    )
+        np.savez(path, weights=[fit.coef_[0] for fit in fits], bias=[fit.intercept_[0] for fit in fits])
+    weights, bias = (np.ascontiguousarray(np.load(path)[part].T, np.float32) for part in ("weights", "bias"))
+    return weights, bias
 
-    title = f"model2vec: {name.split('/')[-1]}{' distilled' if distil else ''}"
-    macro_f1 = task.macro_f1(task.predict(lambda texts: model.encode(texts) @ weights + bias))
+
+def model2vec_contenders(task: Task, name: str | None, cache: Path) -> list[Contender]:
+    """The static model `name` under a linear head. Without one, random values stand in for both."""
+    os.environ["RAYON_NUM_THREADS"] = "1"  # read when its threads are first needed
+    if name:
+        model = StaticModel.from_pretrained(name, force_download=False)
+        title = Path(name).name
+        weights, bias = fitted_head(task, model, cache / f"model2vec-{title}-{task.corpus.language}.npz")
+    else:
+        random = partial(np.random.default_rng(0).standard_normal, dtype=np.float32)
+        tokenizer = Tokenizer.from_pretrained(STAND_IN_TOKENIZER)
+        vectors = random((tokenizer.get_vocab_size(), STAND_IN_DIMENSIONS))
+        model = StaticModel(vectors, tokenizer, normalize=True)
+        title = f"random vectors, {len(vectors):,} by {model.dim}"
+        weights, bias = random((model.dim, len(task.labels))), np.full(len(task.labels), -1.5, np.float32)
+
+    activation = Activation.SIGMOID if task.multi_label else Activation.SOFTMAX
+    head = MLPHead([Layer(weights.T, bias)], activation, np.array(task.labels))
+    pipeline = StaticModelPipeline(model, head)
+    predict = partial(task.predict, lambda texts: model.encode(texts) @ weights + bias) if name else None
     return [
-        Contender(f"{title}, its predict()", macro_f1, one=pipeline.predict, many=pipeline.predict),
+        Contender(f"model2vec: {title}, its predict()", predict, one=pipeline.predict, many=pipeline.predict),
         Contender(
-            f"{title}, encode() and one product",
-            macro_f1,
+            f"model2vec: {title}, encode() and one product",
+            predict,
             one=lambda text: (model.encode(text) @ weights + bias).argmax(),
             many=lambda texts: (model.encode(texts) @ weights + bias).argmax(axis=1),
         ),

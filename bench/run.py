@@ -271,14 +271,13 @@ PARTS: dict[str, Callable[[Bench], None]] = {
 }
 
 
-def print_machine(bench: Bench) -> None:
+def print_computer(rounds: int) -> None:
     fields = dict(re.findall(r"^(.+?)\s*: (.+)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE))
     processor = fields.get("model name", platform.machine())
     if "cpu family" in fields:
         processor += f" (family {fields['cpu family']}, model {fields['model']})"
     print(f"{processor}, {os.cpu_count()} cores, {platform.freedesktop_os_release()['PRETTY_NAME']}.")
-    print(f"One thread, {bench.arguments.rounds} rounds, load average {os.getloadavg()[0]:.1f} at the start.")
-    print(f"fastText: {bench.build['fasttext'] or 'not in this build'}.\n")
+    print(f"One thread, {rounds} rounds, load average {os.getloadavg()[0]:.1f} at the start.")
 
 
 def main() -> None:
@@ -308,7 +307,8 @@ def main() -> None:
         for corpus in CORPORA:
             bench.fasttext_models(corpus)
         return
-    print_machine(bench)
+    print_computer(arguments.rounds)
+    print(f"fastText: {bench.build['fasttext'] or 'not in this build'}.\n")
     for part in arguments.parts or PARTS:
         PARTS[part](bench)
 
