@@ -23,7 +23,7 @@ function cowlick(face) {
     Math.max(face.sorrow, face.drowsiness) -
     0.9 * Math.max(face.startle, face.terror) -
     0.35 * face.eagerness;
-  const [start, turning] = [-1.75 + 0.45 * wilt, 2.1 + 0.1 * wilt + 1.5 * Math.min(wilt, 0)];
+  const [start, turning] = [-1.75 - 0.75 * Math.max(wilt, 0), 2.1 + 1.6 * wilt];
   const radius = 84 / turning;
   const points = trace((u) => {
     const angle = start + (turning * (u + 1)) / 2;
@@ -37,14 +37,16 @@ function cowlick(face) {
 
 /** @type {(face: Expression) => Parts} */
 function shoulders(face) {
-  const top = 228 - 48 * face.shrug + 12 * Math.max(face.sorrow, face.drowsiness);
-  const reach = 146 - 12 * face.shrug;
+  const top = 230 - 36 * face.shrug + 12 * Math.max(face.sorrow, face.drowsiness);
+  const slope = 89 + top / 2;
+  const reach = 146 - 6 * face.shrug;
+  const [crest, bend] = [reach - 26 - 16 * face.shrug, top - 12 * face.shrug];
   /** @type {(side: number) => string} */
   const seam = (side) => `M${side * (reach - 34)} ${top + 46}q${side * 6} 40 ${side * 4} 150`;
   return {
     sweater: {
-      d: `M-50 188Q-84 ${top - 24} ${26 - reach} ${top - 12}C${-reach - 10} ${top} ${-reach - 24} ${top + 60} ${-reach - 30} 420
-        H${reach + 30}C${reach + 24} ${top + 60} ${reach + 10} ${top} ${reach - 26} ${top - 12}Q84 ${top - 24} 50 188Z`,
+      d: `M-50 190Q-84 ${slope} ${-crest} ${top - 12}C${-reach - 10} ${bend} ${-reach - 24} ${top + 60} ${-reach - 30} 420
+        H${reach + 30}C${reach + 24} ${top + 60} ${reach + 10} ${bend} ${crest} ${top - 12}Q84 ${slope} 50 190Z`,
     },
     seams: { d: seam(1) + seam(-1) },
   };
@@ -98,11 +100,11 @@ export function drawFigure(face) {
     nausea: { opacity: 0.5 * face.sneer * ramp(-face.brow, 0.1, 0.7) },
     furrow: { opacity: Math.max(face.glare, 0.6 * face.sneer) },
     wrinkles: { opacity: face.sneer },
-    tears: { opacity: face.sorrow * ramp(-face.brow, 0.16, 0.22) },
     shivers: { opacity: ramp(face.terror, 0.4, 0.9) },
     sweat: mark(face.worry * (1 - face.terror)),
     vein: mark(fury),
     hearts: mark(face.fondness),
+    notes: mark(face.smile * ramp(face.cheek, 0.38, 0.6) * (1 - Math.max(face.fondness, face.eagerness))),
     sparkles: mark(face.eagerness),
     start: mark(face.startle),
     snores: mark(face.drowsiness),

@@ -15,7 +15,7 @@ export function drawMouth(face) {
   const pursed = ramp(face.round, -0.1, 0.8) * (1 - 0.4 * smile);
 
   const halfWidth = mix(
-    21 + 21 * smile + 9 * bared + 10 * face.terror + 7 * face.worry + 8 * face.jaw,
+    22 + 17 * smile + 9 * bared + 10 * face.terror + 7 * face.worry + 8 * face.jaw,
     13 + 9 * face.jaw,
     pursed,
   );
@@ -23,13 +23,13 @@ export function drawMouth(face) {
     (44 + 12 * pursed + 14 * face.startle) * face.jaw ** 0.8 +
     parted *
       (1 - 0.8 * face.jaw) *
-      (17 * smile * smile + 17 * face.terror + 14 * face.sneer + 6 * face.glare);
-  const bend = (4 + 11 * smile - 19 * frown - 4 * face.drowsiness) * (1 - 0.75 * pursed);
+      (21 * smile * smile + 17 * face.terror + 14 * face.sneer + 6 * face.glare);
+  const bend = (5 + 8 * smile - 20 * frown - 4 * face.drowsiness) * (1 - 0.75 * pursed);
   const curl = face.sneer * (face.turn < 0 ? 1 : -1);
   const quiver = 2.4 * face.worry * (1 - 0.6 * face.terror) * (1 - pursed) * (1 - ramp(face.jaw, 0.2, 0.6));
   // A smile opens downward from a level upper lip, and a grimace upward from a level lower one.
   const upperShare = mix(0.36 - 0.34 * Math.min(smile, 1) + 0.14 * frown, 0.42, pursed);
-  const fullness = mix(0.5 + 0.05 * smile - 0.17 * bared, 0.5, pursed);
+  const fullness = mix(0.5 - 0.03 * smile - 0.17 * bared, 0.5, pursed);
 
   /** @type {(share: number, shift?: number) => Point[]} */
   const edge = (share, shift = 0) =>
@@ -47,7 +47,7 @@ export function drawMouth(face) {
   };
   return {
     mouth: {
-      transform: `translate(${6 * face.turn + 5 * curl} ${89 - 6 * smile + 5 * frown + (7 - 4 * smile) * face.jaw})`,
+      transform: `translate(${6 * face.turn + 5 * curl} ${89 - 3 * smile + 5 * frown + (7 - 4 * smile) * face.jaw})`,
     },
     lips: { d: between(upper, lower) },
     "upper-teeth": {

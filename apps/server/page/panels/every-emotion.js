@@ -34,7 +34,7 @@ export function setUpEveryEmotion(catalogue) {
     byId("every-heard", HTMLElement).replaceChildren(
       "Heard as ",
       chip(replies[0].heard),
-      " Choose a reply to see it performed.",
+      " · Choose a reply to see it performed.",
     );
   });
   offerExamples("every-examples", box);
