@@ -64,7 +64,7 @@ def print_race(
 ) -> None:
     count = len(task.test.texts)
     columns = [(times.one_at_a_time[:1], times.one_at_a_time[1:], times.as_a_list[1:]) for times in results]
-    rows = []
+    rows: list[list[str]] = []
     for contender, (first, *later) in zip(contenders, columns, strict=True):
         pairs = zip((first, *later), columns[0], strict=True)
         speed = " / ".join(f"{median(theirs) / median(ours):.1f}x" for theirs, ours in pairs)

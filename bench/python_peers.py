@@ -192,12 +192,13 @@ def model2vec_contenders(task: Task, name: str | None, cache: Path) -> list[Cont
         title = Path(name).name
         weights, bias = fitted_head(task, model, cache / f"model2vec-{title}-{task.corpus.language}.npz")
     else:
-        random = partial(np.random.default_rng(0).standard_normal, dtype=np.float32)
+        random = np.random.default_rng(0)
         tokenizer = Tokenizer.from_pretrained(STAND_IN_TOKENIZER)
-        vectors = random((tokenizer.get_vocab_size(), STAND_IN_DIMENSIONS))
+        vectors = random.standard_normal((tokenizer.get_vocab_size(), STAND_IN_DIMENSIONS), np.float32)
         model = StaticModel(vectors, tokenizer, normalize=True)
         title = f"random vectors, {len(vectors):,} by {model.dim}"
-        weights, bias = random((model.dim, len(task.labels))), np.full(len(task.labels), -1.5, np.float32)
+        weights = random.standard_normal((model.dim, len(task.labels)), np.float32)
+        bias = np.full(len(task.labels), -1.5, np.float32)  # so that a text gets few labels
 
     activation = Activation.SIGMOID if task.multi_label else Activation.SOFTMAX
     head = MLPHead([Layer(weights.T, bias)], activation, np.array(task.labels))
