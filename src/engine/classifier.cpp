@@ -76,10 +76,9 @@ struct Classifier::State {
     while (text.size() > kPassageBytes) {
       const std::size_t even = text.size() / ((text.size() - 1) / kPassageBytes + 1);
       std::string_view rest = text;
-      while (text.size() - rest.size() < even && !take_sentence(rest).empty()) {
-      }
+      const std::string_view passage = take_passage(rest, even);
       if (rest.size() * 2 < even) break;
-      add_passage(text.substr(0, text.size() - rest.size()), false);
+      add_passage(passage, false);
       text = rest;
     }
     add_passage(text, is_short);

@@ -10,17 +10,10 @@
 
 #include "base/error.h"
 #include "speech/readings.h"
-#include "text/unicode.h"
+#include "text/characters.h"
 
 namespace mien {
 namespace {
-
-bool contains(std::string_view text, bool (*matches)(char32_t)) {
-  for (std::size_t offset = 0; offset < text.size();) {
-    if (matches(next_code_point(text, offset))) return true;
-  }
-  return false;
-}
 
 // Such as Ｗ, ８ and 𝐁, which eSpeak does not take for the letters and digits that they are.
 bool is_decorated(char32_t code_point) {
@@ -48,10 +41,7 @@ bool is_foreign(char32_t code_point) {
 }
 
 bool is_silent(char32_t code_point) {
-  if (u_charType(code_point) == U_CONTROL_CHAR) return true;
-  return code_point >= 0x80 &&
-         (is_foreign(code_point) || u_hasBinaryProperty(code_point, UCHAR_EXTENDED_PICTOGRAPHIC) ||
-          u_hasBinaryProperty(code_point, UCHAR_EMOJI_COMPONENT));
+  return u_charType(code_point) == U_CONTROL_CHAR || is_foreign(code_point) || is_emoji_part(code_point);
 }
 
 // eSpeak knows "é" as one character only.
@@ -81,12 +71,13 @@ std::string plain(std::string_view sentence) {
 bool is_speakable(char32_t code_point) { return u_isalnum(code_point) && !is_silent(code_point); }
 
 bool has_foreign_letters(std::string_view text) {
-  return contains(text, [](char32_t code_point) { return u_isalpha(code_point) && is_foreign(code_point); });
+  return any_code_point(text,
+                        [](char32_t code_point) { return u_isalpha(code_point) && is_foreign(code_point); });
 }
 
 std::vector<Phrase> split_phrases(std::string_view sentence, Language language) {
   const std::string text = as_read_aloud(plain(composed(sentence)), language);
-  const bool mixed = contains(sentence, is_han);
+  const bool mixed = any_code_point(sentence, is_han);
   std::vector<Phrase> phrases;
   std::size_t phrase_start = 0;
   for (std::size_t offset = 0; offset < text.size();) {

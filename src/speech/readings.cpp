@@ -5,6 +5,8 @@
 #include <initializer_list>
 #include <utility>
 
+#include "text/characters.h"
+
 namespace mien {
 namespace {
 
@@ -33,9 +35,6 @@ constexpr std::array<Sign, 4> kCurrencies{{
     {"£", "pound", "英镑"},
     {"¥", "", "元"},  // yen or yuan in English
 }};
-
-bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
-bool is_letter(char byte) { return static_cast<unsigned>((byte | 0x20) - 'a') < 26; }
 
 std::string digit_by_digit(std::string_view digits) {
   constexpr std::string_view kDigits = "零一二三四五六七八九";
@@ -99,13 +98,13 @@ class Reader {
   }
   std::size_t count_digits(std::size_t from = 0) const {
     std::size_t end = from;
-    while (end < rest_.size() && is_digit(rest_[end])) ++end;
+    while (end < rest_.size() && is_ascii_digit(rest_[end])) ++end;
     return end - from;
   }
   // In the pattern, 0 is any digit. No digit may follow.
   bool comes(std::string_view pattern) const {
     const auto fits = [](char wanted, char found) {
-      return wanted == '0' ? is_digit(found) : wanted == found;
+      return wanted == '0' ? is_ascii_digit(found) : wanted == found;
     };
     return std::ranges::equal(pattern, rest_.substr(0, pattern.size()), fits) &&
            count_digits(pattern.size()) == 0;
@@ -197,8 +196,8 @@ class Reader {
     const std::string_view after = rest_.substr(dash + digits);
     const bool chained = dashed_ || after.starts_with('-');
     dashed_ = after.starts_with('-');
-    if (!is_digit(before) && number_end_ != spoken_.size()) {
-      if (!chinese_ || is_letter(before) || rest_[0] != '-') return false;
+    if (!is_ascii_digit(before) && number_end_ != spoken_.size()) {
+      if (!chinese_ || is_ascii_letter(before) || rest_[0] != '-') return false;
       spoken_ += "负";
     } else if (after.starts_with('=')) {
       spoken_ += chinese_ ? "减" : " minus ";
@@ -212,7 +211,7 @@ class Reader {
 
   bool read_sign() {
     for (const Sign& sign : kSigns) {
-      const bool splits_number = is_digit(sign.written.back()) && count_digits(sign.written.size()) > 0;
+      const bool splits_number = is_ascii_digit(sign.written.back()) && count_digits(sign.written.size()) > 0;
       if (!rest_.starts_with(sign.written) || splits_number) continue;
       take(sign.written.size());
       spoken_ += chinese_ ? sign.chinese : sign.english;

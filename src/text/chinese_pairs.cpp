@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "text/unicode.h"
+#include "text/characters.h"
 
 namespace mien {
 namespace {
@@ -20,9 +20,7 @@ int row_of(std::uint64_t first, std::uint64_t second, std::uint64_t rows) {
 
 ChinesePairs::ChinesePairs(const Vocabulary& vocabulary) : words_(vocabulary.size()), chinese_(words_) {
   for (int id = Vocabulary::kFirstWord; id < words_; ++id) {
-    std::size_t offset = 0;
-    const std::string_view word = vocabulary.folded_word(id);
-    chinese_[id] = static_cast<char>(!word.empty() && is_han(next_code_point(word, offset)));
+    chinese_[id] = static_cast<char>(starts_with_han(vocabulary.folded_word(id)));
   }
 }
 

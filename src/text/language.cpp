@@ -8,15 +8,9 @@
 
 #include "base/error.h"
 #include "text/byte_scans.h"
-#include "text/unicode.h"
+#include "text/characters.h"
 
 namespace mien {
-
-namespace {
-
-bool is_ascii_letter(unsigned char byte) { return static_cast<unsigned>((byte | 0x20) - 'a') < 26; }
-
-}  // namespace
 
 std::optional<Language> detect_language(std::string_view text) {
   // A Han character says about as much as three letters.
@@ -29,8 +23,8 @@ std::optional<Language> detect_language(std::string_view text) {
   std::size_t kana_or_hangul = 0;
   std::size_t other = 0;
   for (std::size_t offset = 0; offset < text.size();) {
-    if (const auto byte = static_cast<unsigned char>(text[offset]); byte < 0x80) {
-      latin += is_ascii_letter(byte);
+    if (U8_IS_SINGLE(text[offset])) {
+      latin += is_ascii_letter(text[offset]);
       ++offset;
       continue;
     }

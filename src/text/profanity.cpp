@@ -4,28 +4,23 @@
 
 #include "base/error.h"
 #include "base/resources.h"
-#include "text/unicode.h"
+#include "text/characters.h"
 
 namespace mien {
 namespace {
-
-bool is_chinese(std::string_view token) {
-  std::size_t offset = 0;
-  return is_han(next_code_point(token, offset));
-}
 
 // The dictionary leaves a character on its own in any word that it lacks (性价比, 鲜奶), so that is no sign
 // of a word.
 bool is_character_among_others(std::span<const std::string_view> tokens, std::size_t index) {
   std::size_t length = 0;
   if (!is_han(next_code_point(tokens[index], length)) || length < tokens[index].size()) return false;
-  return (index > 0 && is_chinese(tokens[index - 1])) ||
-         (index + 1 < tokens.size() && is_chinese(tokens[index + 1]));
+  return (index > 0 && starts_with_han(tokens[index - 1])) ||
+         (index + 1 < tokens.size() && starts_with_han(tokens[index + 1]));
 }
 
 // Chinese is joined without spaces, so that a phrase is the same however it was cut into words.
 void extend(std::string& phrase, std::string_view token) {
-  if (!phrase.empty() && !is_chinese(token)) phrase += ' ';
+  if (!phrase.empty() && !starts_with_han(token)) phrase += ' ';
   if (token.ends_with("'s")) token.remove_suffix(2);
   phrase += token;
 }

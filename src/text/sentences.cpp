@@ -4,28 +4,29 @@
 #include <unicode/utf8.h>
 
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <string>
 
-#include "text/unicode.h"
+#include "text/characters.h"
+#include "text/stream/word_list.h"
 
 // The rules stand on ICU's character classes for sentences (UAX #29) and not on its break iterator, which
 // splits "Dr. Lee", misses a lower-case start and reads to the end of an endless sentence.
 namespace mien {
 namespace {
 
-using namespace std::string_view_literals;
-
 // Never the last word of a sentence.
-constexpr std::array kTitles{"mr"sv, "mrs"sv, "ms"sv,  "mx"sv,  "dr"sv,  "prof"sv, "rev"sv,   "capt"sv,
-                             "lt"sv, "sgt"sv, "col"sv, "gen"sv, "gov"sv, "sen"sv,  "mt"sv,    "st"sv,
-                             "vs"sv, "cf"sv,  "e.g"sv, "i.e"sv, "viz"sv, "p.s"sv,  "approx"sv};
+constexpr std::string_view kTitles =
+    "mr mrs ms mx dr prof rev capt lt sgt col gen gov sen mt st vs cf e.g i.e viz p.s approx";
 // The last word of a sentence only when a capital follows.
-constexpr std::array kAbbreviations{"etc"sv, "inc"sv, "ltd"sv, "co"sv,  "corp"sv, "jr"sv,   "sr"sv,  "al"sv,
-                                    "ave"sv, "rd"sv,  "ft"sv,  "lb"sv,  "lbs"sv,  "oz"sv,   "min"sv, "dept"sv,
-                                    "jan"sv, "feb"sv, "apr"sv, "aug"sv, "sep"sv,  "sept"sv, "oct"sv, "nov"sv,
-                                    "dec"sv, "fig"sv, "vol"sv, "pp"sv,  "ph.d"sv, "tsp"sv,  "tbsp"sv};
+constexpr std::string_view kAbbreviations =
+    "etc inc ltd co corp jr sr al ave rd ft lb lbs oz min dept jan feb apr aug sep sept oct nov dec fig vol "
+    "pp "
+    "ph.d tsp tbsp";
+// After initials, these start a sentence and do not go on with a name.
+constexpr std::string_view kOpeners =
+    "I You He She It We They The This That These Those There My Your His Her Its Our Their And But So If In "
+    "When What Why How However";
 
 int break_class(char32_t code_point) { return u_getIntPropertyValue(code_point, UCHAR_SENTENCE_BREAK); }
 
@@ -40,13 +41,7 @@ bool is_stop_or_closer(char32_t code_point) {
   return is_sentence_stop(code_point) || is_closing_mark(code_point);
 }
 
-bool is_space_or_emoji(char32_t code_point) {
-  return is_space(code_point) ||
-         (code_point >= 0x80 && (u_hasBinaryProperty(code_point, UCHAR_EXTENDED_PICTOGRAPHIC) ||
-                                 u_hasBinaryProperty(code_point, UCHAR_EMOJI_COMPONENT)));
-}
-
-bool is_ascii_letter(char byte) { return static_cast<unsigned>((byte | 0x20) - 'a') < 26; }
+bool is_space_or_emoji(char32_t code_point) { return is_space(code_point) || is_emoji_part(code_point); }
 
 // The end of the text reads as a line break.
 char32_t code_point_at(std::string_view text, std::size_t offset) {
@@ -58,8 +53,15 @@ std::size_t skip(std::string_view text, std::size_t offset, bool (*skipped)(char
   return offset;
 }
 
-// Whether the single full stop after `before` ends a sentence, given the first character of the next word.
-bool full_stop_ends(std::string_view before, char32_t next) {
+// A word that the text ends in does not count, since a stream may yet make "It" into "Italy".
+bool starts_with_opener(std::string_view text) {
+  const std::size_t end = std::ranges::find_if_not(text, is_ascii_letter) - text.begin();
+  return is_one_of(text.substr(0, end), kOpeners) && is_one_of(code_point_at(text, end), U" ,'’");
+}
+
+// Whether a single full stop ends a sentence. `after` starts with the next word.
+bool full_stop_ends(std::string_view before, std::string_view after) {
+  const char32_t next = code_point_at(after, 0);
   if (before.size() <= 2 && before.find_first_not_of("0123456789") == std::string_view::npos) {
     return false;  // a list's number
   }
@@ -67,15 +69,16 @@ bool full_stop_ends(std::string_view before, char32_t next) {
   while (start > 0 && (is_ascii_letter(before[start - 1]) || before[start - 1] == '.')) --start;
   UChar32 previous = ' ';
   if (auto at = static_cast<int32_t>(start); at > 0) U8_PREV_OR_FFFD(before.data(), 0, at, previous);
-  const bool in_word = (u_isalnum(previous) && !is_han(previous)) || previous == '\'' || previous == U'’';
-  if (in_word) return true;  // "1st.", "didn't."
+  if (is_in_word(previous) || is_one_of(previous, U"'’")) return true;  // "1st.", "didn't."
   const std::string_view written = before.substr(start);
   const std::string word = folded(written);
-  if (std::find(kTitles.begin(), kTitles.end(), word) != kTitles.end()) return false;
+  if (is_one_of(word, kTitles)) return false;
   if (word == "no") return !u_isdigit(next);
   const bool initials = word.size() == 1 || (word.size() > 2 && word[word.size() - 2] == '.');
-  if (initials && written != "I" && u_isupper(written.back())) return false;  // "J. K. Rowling", "U.S. Navy"
-  if (initials || std::find(kAbbreviations.begin(), kAbbreviations.end(), word) != kAbbreviations.end()) {
+  if (initials && written != "I" && u_isupper(written.back())) {
+    return start > 0 && starts_with_opener(after);  // not in "J. K. Rowling", "U.S. Navy" or "B. The second"
+  }
+  if (initials || is_one_of(word, kAbbreviations)) {
     return !u_islower(next) && !u_isdigit(next);
   }
   return true;
@@ -86,14 +89,15 @@ bool ends_sentence(std::string_view text, std::size_t start, std::size_t end) {
   const std::string_view marks = text.substr(start, end - start);
   const char32_t stop = code_point_at(text, start);
   const char32_t touching = code_point_at(text, end);
-  const char32_t next = code_point_at(text, skip(text, end, is_space));
+  const std::string_view after = text.substr(skip(text, end, is_space));
+  const char32_t next = code_point_at(after, 0);
   if (break_class(next) == U_SB_SCONTINUE && next != '-') return false;  // "etc., and"
   if (stop == U'…' || marks.starts_with("..")) return u_isupper(next) && next != 'I';
   if (stop < 0x80 && touching < 0x80 && !is_space(touching)) {  // "3.5", "a.com/?q", but "Stop!Now"
     return stop != '.' && u_isupper(touching);
   }
   if (stop == U'．') return !u_isdigit(touching);
-  if (marks == ".") return full_stop_ends(text.substr(0, start), next);
+  if (marks == ".") return full_stop_ends(text.substr(0, start), after);
   const bool quoted = skip(text, start, is_sentence_stop) < end;
   return !(quoted && u_islower(next));  // "Why?" she asked.
 }
@@ -154,6 +158,12 @@ std::string_view take_sentence(std::string_view& text) {
   const std::string_view sentence = head.substr(0, end.value_or(size));
   text.remove_prefix(sentence.size());
   return trimmed(sentence);
+}
+
+std::string_view take_passage(std::string_view& text, std::size_t least_bytes) {
+  const std::string_view whole = text;
+  while (!text.empty() && whole.size() - text.size() < least_bytes) take_sentence(text);
+  return whole.substr(0, whole.size() - text.size());
 }
 
 std::vector<std::string_view> split_sentences(std::string_view text) {

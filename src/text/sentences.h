@@ -19,6 +19,9 @@ bool is_closing_mark(char32_t code_point);
 // lower case.
 std::string_view take_sentence(std::string_view& text);
 
+// The same for as many whole sentences as make up `least_bytes`, or all that there are, untrimmed.
+std::string_view take_passage(std::string_view& text, std::size_t least_bytes);
+
 // Every sentence, in time proportional to the text's length. The views point into `text`.
 std::vector<std::string_view> split_sentences(std::string_view text);
 

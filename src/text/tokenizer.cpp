@@ -2,15 +2,10 @@
 
 #include <algorithm>
 
-#include "text/unicode.h"
+#include "text/characters.h"
 
 namespace mien {
 namespace {
-
-bool starts_with_han(std::string_view word) {
-  std::size_t offset = 0;
-  return is_han(next_code_point(word, offset));
-}
 
 bool is_alphabetic(std::string_view word) { return word[0] > '9' && is_word(word) && !starts_with_han(word); }
 

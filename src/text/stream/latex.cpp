@@ -100,8 +100,9 @@ std::optional<Token> lone_command(Lookahead& ahead, char32_t previous) {
   std::size_t end = ahead.skip(1, kLetters);
   const std::string_view name = ahead.between(1, end);
   if (!spoken_command(name) && !is_one_of(name, kReadByName)) return std::nullopt;
-  for (int depth = 0; ahead[end] != '\n' && (depth > 0 || is_one_of(ahead[end], U"{}")); ++end) {
+  for (int depth = 0; ahead[end] != '\n' && (depth > 0 || is_one_of(ahead[end], U"{}"));) {
     depth += (ahead[end] == '{') - (ahead[end] == '}');
+    end += U8_LENGTH(ahead.code_point(end));  // the lookahead's reach may end inside a character
   }
   return formula_token(ahead, 0, end, end);
 }

@@ -2,25 +2,17 @@
 
 #include <unicode/uchar.h>
 
-#include <algorithm>
 #include <utility>
 
+#include "text/characters.h"
 #include "text/sentences.h"
 #include "text/stream/gestures.h"
 #include "text/stream/word_list.h"
-#include "text/unicode.h"
 
 namespace mien {
 namespace {
 
 constexpr std::u32string_view kCommas = U",;:，；：、";
-
-bool has_word(std::string_view text) {
-  for (std::size_t offset = 0; offset < text.size();) {
-    if (u_isalnum(next_code_point(text, offset))) return true;
-  }
-  return false;
-}
 
 }  // namespace
 
@@ -63,7 +55,9 @@ void LineBuilder::add(char32_t code_point) {
     if (!u_ispunct(last_) || last_ == '%' || last_ == ')') text_ += is_han(last_) ? "，" : ",";
     space_ = !is_han(last_);
   }
-  const bool may_end = stopped_ && (space_ || !trails || is_comma);
+  // After initials it takes a whole word to tell: "U.S. It is".
+  const bool may_end =
+      stopped_ ? space_ || !trails || is_comma : space_ && text_.find(". ") != std::string::npos;
   append(code_point);
   if (may_end || text_.size() > kMaxSentenceBytes) cut();
 }
@@ -94,7 +88,7 @@ void LineBuilder::cut() {
 }
 
 void LineBuilder::emit(std::string_view sentence) {
-  if (has_word(sentence)) {
+  if (any_code_point(sentence, u_isalnum)) {
     Cue cue = std::exchange(cue_, {});
     lines_.push_back({std::string(sentence), std::move(cue.emotion), std::move(cue.direction)});
     spoke_ = true;

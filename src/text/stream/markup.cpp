@@ -7,8 +7,11 @@
 #include <string>
 #include <utility>
 
+#include "text/characters.h"
 #include "text/stream/gestures.h"
+#include "text/stream/html.h"
 #include "text/stream/latex.h"
+#include "text/stream/markdown.h"
 #include "text/stream/word_list.h"
 
 namespace mien {
@@ -37,46 +40,11 @@ constexpr std::array<Pair, 13> kReasoning{{
     {"<|channel>thought", "<channel|>"},
     {"<|channel|>analysis", "<|channel|>final"},
 }};
-// What is written and what is spoken.
-constexpr std::array<Pair, 19> kReplaced{{
-    {"<|start|>assistant", ""},
-    {"<|channel|>final", ""},
-    {"<|im_start|>assistant", ""},
-    {"[end of text]", ""},
-    {"&amp;", "&"},
-    {"&lt;", "<"},
-    {"&gt;", ">"},
-    {"&quot;", "\""},
-    {"&apos;", "'"},
-    {"&lsquo;", "‘"},
-    {"&rsquo;", "’"},
-    {"&ldquo;", "“"},
-    {"&rdquo;", "”"},
-    {"&ndash;", "–"},
-    {"&mdash;", "—"},
-    {"&hellip;", "…"},
-    {"&deg;", "°"},
-    {"&nbsp;", " "},
-    {"~~", ""},
-}};
-constexpr std::string_view kUnspokenElements = "pre script style think tool_call reflection";
-constexpr std::string_view kInlineElements =
-    "a b i u s em strong span code kbd mark small sub sup del ins font img answer response output "
-    "end_of_turn eos";
-constexpr std::string_view kBlockElements =
-    "p br hr div li ul ol h1 h2 h3 h4 h5 h6 table tr td th blockquote details summary";
+// Marks of chat templates, and struck-out text's.
+constexpr std::array<std::string_view, 5> kDropped{"<|start|>assistant", "<|channel|>final",
+                                                   "<|im_start|>assistant", "[end of text]", "~~"};
 
 bool is_blank(char32_t code_point) { return u_isUWhiteSpace(code_point); }
-// Chinese has no spaces, so a mark between two of its characters is not inside a word.
-bool is_in_word(char32_t code_point) { return u_isalnum(code_point) && !is_han(code_point); }
-
-bool is_ascii_alnum(char byte) { return (byte & 0x80) == 0 && u_isalnum(byte); }
-
-bool is_emoji(char32_t code_point) {
-  if (code_point < 0x20E3 || code_point == U'™' || (code_point >= U'↔' && code_point <= U'↪')) return false;
-  return u_hasBinaryProperty(code_point, UCHAR_EXTENDED_PICTOGRAPHIC) ||
-         u_hasBinaryProperty(code_point, UCHAR_EMOJI_COMPONENT) || code_point == 0xFE0E;
-}
 
 // "≧▽≦" and "😄", in brackets.
 bool is_face(std::string_view text) {
@@ -112,59 +80,22 @@ class Reader {
 
  private:
   Found line_start(char32_t first) {
-    if (is_blank(first)) return Token{Kind::block_mark, static_cast<std::size_t>(U8_LENGTH(first))};
     if (first == 'T' && ahead_.has("thinking...") && ahead_[ahead_.skip(11, " ")] == '\n')
       return Token{Kind::hidden, 11, kOllamaEnd};
     if (first == '.' && ahead_.has(kOllamaEnd)) return Token{Kind::reasoning_end, kOllamaEnd.size()};
-    if (const std::size_t end = first == '[' ? ahead_.find("]", 1) : 0;
-        end > 0 && ahead_.has("]: http", end)) {
-      return Token{Kind::hidden, end, "\n"};  // a link's definition
-    }
-    if (first == '|') return Token{Kind::cell, 1};
-    if (ahead_.has("~~~")) return Token{Kind::fence, ahead_.skip(0, "~"), "~"};
-    if (ahead_.has("[ ] ") || ahead_.has("[x] ")) return Token{Kind::block_mark, 4};
-    if (is_one_of(first, U"•·◦▪")) return Token{Kind::block_mark, static_cast<std::size_t>(U8_LENGTH(first))};
-    if (is_one_of(first, U"#>-*+")) {
-      const std::size_t end = first == '#' || first == '>' ? ahead_.skip(0, "#>") : 1;
-      const bool quotes =
-          first == '>' && (u_isalpha(ahead_.code_point(end)) || is_one_of(ahead_[end], U"[*\""));
-      if (ahead_[end] == ' ' || quotes || (end > 1 && first == '#')) return Token{Kind::block_mark, end};
-    }
-    // A number counts as a list's only in its turn, so "42. That is the answer." loses nothing.
-    const std::size_t digits = ahead_.skip(0, kDigits);
-    if (digits == 0 || digits > 3) return std::nullopt;
-    const char32_t mark = ahead_.code_point(digits);
-    if (!is_one_of(mark, U".)、）") ||
-        std::stoi(std::string(ahead_.between(0, digits))) > context_.list_number + 1) {
-      return std::nullopt;
-    }
-    const std::size_t end = digits + U8_LENGTH(mark);
-    if (ahead_[end] != ' ' && !is_han(ahead_.code_point(end))) return std::nullopt;
-    return Token{Kind::list_number, end, ahead_.between(0, digits)};
+    return markdown_block_token(ahead_, context_);
   }
 
   Found listed() {
-    for (const auto& [written, spoken] : kReplaced) {
-      if (ahead_.has(written)) return Token{Kind::text, written.size(), spoken};
+    for (const std::string_view mark : kDropped) {
+      if (ahead_.has(mark)) return Token{Kind::text, mark.size()};
     }
     for (const auto& [opening, closing] : kReasoning) {
       if (ahead_.has(opening)) return Token{Kind::hidden, opening.size(), closing};
       if (ahead_.has(closing)) return Token{Kind::reasoning_end, closing.size()};
     }
     if (ahead_.has("<!--")) return Token{Kind::hidden, 4, "-->"};
-    return ahead_.has("&#") ? numbered_character() : std::nullopt;
-  }
-
-  // "&#39;" and "&#x27;".
-  Found numbered_character() {
-    const bool hex = ahead_.has("x", 2);
-    const std::size_t begin = hex ? 3 : 2;
-    const std::size_t end = ahead_.skip(begin, hex ? "0123456789abcdefABCDEF" : kDigits);
-    if (end == begin || end > begin + 6 || ahead_[end] != ';') return std::nullopt;
-    const int code_point = std::stoi(std::string(ahead_.between(begin, end)), nullptr, hex ? 16 : 10);
-    Token token{is_emoji(code_point) ? Kind::emoji : Kind::text, end + 1};
-    if (code_point <= UCHAR_MAX_VALUE && u_isprint(code_point)) append_code_point(code_point, token.text);
-    return token;
+    return ahead_[0] == '&' ? entity_token(ahead_) : std::nullopt;
   }
 
   // ":)" and ":smile:".
@@ -187,8 +118,6 @@ class Reader {
       case '*':
       case '_':
         return stars(static_cast<char>(first));
-      case '`':
-        return code();
       case '<':
         return element();
       case '$':
@@ -196,49 +125,23 @@ class Reader {
       case '\\':
         if (is_one_of(ahead_[1], U"*_`#$%&<>|~.!-+")) return Token{Kind::text, 2, ahead_.between(1, 2)};
         return latex_token(ahead_, context_.previous);
-      case '|':
-        return context_.in_table || context_.below_table_row || heads_table() ? Found(Token{Kind::cell, 1})
-                                                                              : std::nullopt;
-      case '#': {  // those that close a heading
-        const std::size_t run = ahead_.skip(0, "#");
-        return run > 1 && ahead_[ahead_.skip(run, " ")] == '\n' ? Found(Token{Kind::text, run})
-                                                                : std::nullopt;
-      }
-      case 'h':
-      case 'w':
-        return is_in_word(context_.previous) ? std::nullopt : address(0);
-      case '!': {
-        const std::size_t end = ahead_.has("![") ? ahead_.find("]", 2) : 0;
-        const bool image = end > 0 && !u_isalnum(context_.previous) && is_link_end(end);
-        return image ? Found(Token{Kind::link_target, end + 2}) : std::nullopt;
-      }
-      case ']':
-        return is_link_end(0) ? Found(Token{Kind::link_target, 2}) : std::nullopt;
       case '[':
         return ahead_.has("[[") ? tag(2, "]]") : brackets(1, "]");
       case '{':
         return tag(1, "}");
-      case U'［':
-        return brackets(3, "］");
-      case U'〔':
-        return brackets(3, "〕");
       case '(':
         return brackets(1, ")");
       case U'（':
         return brackets(3, "）");
+      case U'［':
+        return brackets(3, "］");
+      case U'〔':
+        return brackets(3, "〕");
       case U'【':
         return brackets(3, "】");
       default:
-        return std::nullopt;
+        return markdown_inline_token(ahead_, context_);
     }
-  }
-
-  // Whether the next line is a table's rule, as in a table without outer bars.
-  bool heads_table() {
-    std::size_t begin = 0;
-    while (ahead_[begin++] != '\n') continue;
-    const std::size_t end = ahead_.skip(begin, "-:| ");
-    return ahead_[end] == '\n' && ahead_.between(begin, end).find("--") != std::string_view::npos;
   }
 
   bool is_direction(std::size_t begin, std::size_t end, std::size_t next, bool starred) {
@@ -263,8 +166,8 @@ class Reader {
     if (inside || (run == 1 && after_number && (u_isdigit(before) || u_isdigit(after)))) {
       return literal;  // snake_case, 3*4, 3 *4
     }
-    if (run == 2 && u_islower(after) &&
-        sentence_.at_sentence_start()) {  // bold is held to the rules of brackets
+    // Bold is held to the rules of brackets.
+    if (run == 2 && u_islower(after) && sentence_.at_sentence_start()) {
       const std::size_t end = ahead_.find(literal.text, 2);
       if (end > 0 && is_direction(2, end, end + 2, false))
         return Token{Kind::direction, end + 2, ahead_.between(2, end)};
@@ -281,20 +184,12 @@ class Reader {
     return Token{Kind::emphasis, 1, marks};
   }
 
-  Found code() {
-    const std::size_t run = ahead_.skip(0, "`");
-    if (run >= 3) return Token{Kind::fence, run, "`"};
-    const std::size_t end = ahead_.find(run == 1 ? "`" : "``", run);
-    if (end == 0) return Token{Kind::text, run, is_in_word(context_.previous) ? "'" : ""};  // don`t
-    return Token{Kind::text, end + run, ahead_.between(run, end)};
-  }
-
   Found element() {
     if (ahead_.has("<|") || ahead_.has("<｜")) {  // a chat template's token
       const std::size_t end = ahead_.find(">", 2);
       return end > 0 ? Found(Token{Kind::text, end + 1}) : std::nullopt;
     }
-    if (ahead_.has("<http")) return address(1);
+    if (ahead_.has("<http")) return address_token(ahead_, 1);
     if (ahead_.has("<emotion>")) {
       if (Found found = tag(9, "</emotion>")) return found;
     }
@@ -302,9 +197,7 @@ class Reader {
     std::size_t name_end = begin;
     while (is_ascii_alnum(ahead_[name_end]) || ahead_[name_end] == '_') ++name_end;
     const std::string name = folded(ahead_.between(begin, name_end));
-    const bool block = is_one_of(name, kBlockElements);
-    const bool unspoken = is_one_of(name, kUnspokenElements);
-    if (!block && !unspoken && !is_one_of(name, kInlineElements)) {
+    if (!is_html_element(name)) {
       if (begin == 2 || name == "emotion" ||
           (sentence_.at_sentence_start() && u_isalpha(ahead_.code_point(1)))) {
         if (Found found = tag(1, ">")) return found;
@@ -313,34 +206,7 @@ class Reader {
                          is_direction(1, name_end, name_end + 1, false);  // <sigh>
       return sound ? Found(Token{Kind::direction, name_end + 1, name}) : std::nullopt;
     }
-    const std::size_t end = ahead_.find(">", name_end);
-    if (end == 0) return std::nullopt;
-    const std::string_view attributes = trimmed(ahead_.between(name_end, end));
-    // "a <b and c> d" is arithmetic.
-    if (!attributes.empty() && attributes != "/" && attributes.find('=') == std::string_view::npos)
-      return std::nullopt;
-    if (unspoken && begin == 1 && !attributes.ends_with('/'))
-      return Token{Kind::hidden, end + 1, "</" + name + '>'};
-    return Token{block ? Kind::line_break : Kind::text, end + 1};
-  }
-
-  Found address(std::size_t at) {
-    std::size_t begin = at + (ahead_.has("http://", at) ? 7 : ahead_.has("https://", at) ? 8 : 0);
-    const auto in_host = [&](std::size_t index) { return is_ascii_alnum(ahead_[index]); };
-    if (ahead_.has("www.", begin) && in_host(begin + 4)) begin += 4;
-    if (begin == at) return std::nullopt;
-    std::size_t end = begin;
-    while (in_host(end) || (is_one_of(ahead_[end], U".-") && in_host(end + 1))) ++end;
-    return Token{Kind::address, end, ahead_.between(begin, end)};
-  }
-
-  // Whether "](" and a file or address follow, unlike in "[joy](smiles)".
-  bool is_link_end(std::size_t at) {
-    if (!ahead_.has("](", at)) return false;
-    for (at += 2; !is_one_of(ahead_[at], U" )\n"); ++at) {
-      if (is_one_of(ahead_[at], U"./#:")) return true;
-    }
-    return ahead_.between(at - 4, at) == "link" || ahead_.between(at - 4, at) == "(url";
+    return element_token(ahead_, name, name_end);
   }
 
   // A closing one, such as [/joy], is dropped.
@@ -365,7 +231,7 @@ class Reader {
     const std::size_t end = ahead_.find(closing, begin);
     if (end == 0) return std::nullopt;
     const std::size_t next = end + closing.size();
-    if (closing == "]" && is_link_end(end)) return Token{Kind::text, 1};
+    if (closing == "]" && is_link_end(ahead_, end)) return Token{Kind::text, 1};
     const std::string_view name = trimmed(ahead_.between(begin, end));
     const bool round = closing == ")" || closing == "）";
     if (is_face(name)) return Token{Kind::emoji, next, name};

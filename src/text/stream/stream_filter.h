@@ -30,9 +30,6 @@ class StreamFilter {
   // The lines that were finished since the last call.
   std::vector<ScriptLine> take() { return builder_.take(); }
 
-  // True inside a reasoning or code block.
-  bool hiding() const { return mode_ == Mode::hidden || mode_ == Mode::code; }
-
  private:
   enum class Mode { text, hidden, code, address, link_target };
 

@@ -74,6 +74,7 @@ std::optional<char32_t> TerminalFilter::pass_text(char32_t code_point) {
     }
     return std::nullopt;
   }
+  if (std::exchange(after_return_, code_point == '\r') && code_point == '\n') return std::nullopt;
   if (code_point == '\t') code_point = ' ';
   if (is_line_break(code_point)) {
     code_point = '\n';

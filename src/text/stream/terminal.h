@@ -25,9 +25,10 @@ class TerminalFilter {
   std::size_t number_ = 0;      // the sequence's parameter
   std::size_t moved_back_ = 0;  // columns, since the last character
   bool coloured_ = false;       // since the last character; grep ends its colours with an erase too
-  bool wrapping_ = false;       // the next line break is only the terminal's
-  std::u32string word_;         // the last characters, since a space or a wide character
-  std::u32string repeated_;     // what the wrap will print again, last first
+  bool after_return_ = false;
+  bool wrapping_ = false;    // the next line break is only the terminal's
+  std::u32string word_;      // the last characters, since a space or a wide character
+  std::u32string repeated_;  // what the wrap will print again, last first
 };
 
 }  // namespace mien

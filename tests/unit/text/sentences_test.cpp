@@ -35,6 +35,19 @@ TEST(Sentences, DoNotEndInAbbreviationsOrNumbers) {
   expect_breaks("Well... maybe.| \"Why?\" she asked.| \"Because.\"| ...and so on");
 }
 
+TEST(Sentences, EndAfterInitialsOnlyBeforeAWordThatOpensOne) {
+  expect_breaks("I live in the U.S.| It is big.| Take plan B.| We're late.");
+  expect_breaks("The U.S. Navy and U.S. IT firms met J. A. Smith.");
+  expect_breaks("B. The second one");
+}
+
+TEST(Sentences, PassagesAreWholeSentences) {
+  std::string_view text = "One. Two. Three. ";
+  EXPECT_EQ(take_passage(text, 6), "One. Two. ");
+  EXPECT_EQ(take_passage(text, 60), "Three. ");
+  EXPECT_EQ(text, "");
+}
+
 TEST(Sentences, EndAtLineBreaks) {
   EXPECT_THAT(split_sentences("\xEF\xBB\xBFOne\r\n\r\n two \n"), ElementsAre("One", "two"));
   EXPECT_THAT(split_sentences(" \n\u3000"), ElementsAre());

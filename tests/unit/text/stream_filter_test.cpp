@@ -147,6 +147,7 @@ TEST(StreamFilter, DropsOtherModelsReasoningAndCodeElements) {
 
 TEST(StreamFilter, SpeaksLooserMarkdown) {
   expect_lines("Name | Age\n--- | ---\nAnn | 3\n\nls | wc", "Name, Age|Ann, 3|ls | wc|");
+  expect_lines("Name | Age\r\n--- | ---\r\nAnn | 3\r\n", "Name, Age|Ann, 3|");
   expect_lines("## Plan ##\n>[!NOTE]\n>See [it][1]:![x](x.png) at www.a.org/b.[1][2] Yes【4†c】.",
                "Plan|NOTE|See it: at a.org.|Yes.|");
   expect_lines("It&#x27;s 5&deg;&#33;", "It's 5°!|");
@@ -157,6 +158,19 @@ TEST(StreamFilter, SpeaksFormulasWithoutTheirMarks) {
   expect_lines("So $\\frac{\\sqrt{2}}{2} \\le x_1$, $2x$ and \\(\\alpha = 90^\\circ\\).",
                "So √2/2 ≤ x 1, 2x and alpha = 90°.|");
   expect_lines("$$\n\\begin{align}\n\\boxed{\\frac{1}{3}}\n\\end{align}\n$$", "1/3|");
+}
+
+TEST(StreamFilter, AnEndlessFormulaIsCutBetweenCharacters) {
+  std::string text;
+  for (int count = 0; count < 200; ++count) text += "很";
+  std::string spoken = spoken_text("\\text{" + text);
+  std::erase(spoken, ' ');
+  EXPECT_EQ(spoken, text);
+}
+
+TEST(StreamFilter, WaitsForTheWordAfterInitials) {
+  expect_lines("In the U.S. It is big. The U.S. Italian club won.",
+               "In the U.S.|It is big.|The U.S. Italian club won.|");
 }
 
 TEST(StreamFilter, FindsDirectionsAndFacesThatAreNotListed) {
