@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 #include "base/resources.h"
-#include "base/toml_file.h"
+#include "base/setting.h"
 #include "text/unicode.h"
 
 namespace mien {
@@ -57,16 +57,20 @@ LabelSet LabelSet::load(const std::string& name_or_path) {
   const Path path = find_resource("label set", name_or_path, kFolder, ".toml");
   const toml::table file = read_toml(path);
   if (!file.contains("labels")) throw Error("{} is not a label set: it has no `labels` list", path.string());
+  const Setting top(file, "the label set");
+  top.allow_only({"labels", "includes"});
   LabelSet set(strings_of(*file.get("labels"), path));
-  if (set.names_.empty()) throw Error("{}: the `labels` list is empty", path.string());
+  if (set.names_.empty()) top.at("labels").fail("the `labels` list is empty");
+  std::set<std::string> seen;
+  for (const std::string& name : set.names_) {
+    if (!seen.insert(folded(name)).second) top.at("labels").fail(fmt::format("{} is listed twice", name));
+  }
   set.includes_.resize(set.size());
-  if (const toml::table* includes = file["includes"].as_table()) {
-    for (const auto& [name, others] : *includes) {
-      const auto label = std::find(set.names_.begin(), set.names_.end(), name.str());
-      if (label == set.names_.end()) {
-        throw Error("{}:{}: {} is not in `labels`", path.string(), others.source().begin.line, name.str());
-      }
-      for (const std::string& other : strings_of(others, path)) {
+  if (const std::optional<Setting> includes = top.find("includes")) {
+    for (const Setting& entry : includes->entries()) {
+      const auto label = std::ranges::find(set.names_, entry.name());
+      if (label == set.names_.end()) entry.fail(fmt::format("{} is not in `labels`", entry.name()));
+      for (const std::string& other : entry.texts()) {
         set.includes_[label - set.names_.begin()].push_back(canonical_emotion(other));
       }
     }
@@ -108,6 +112,12 @@ LabelMap::LabelMap(const LabelSet& from, const LabelSet& to) : target_count_(to.
         "none of the labels {} counts as one of {}; give a label set file whose `includes` names them",
         fmt::join(from.names(), ", "), fmt::join(to.names(), ", "));
   }
+}
+
+std::optional<LabelMap> LabelMap::between(const LabelSet& from, const LabelSet& to) {
+  const auto has_place = [&](const std::string& name) { return to.find(name).has_value(); };
+  if (std::ranges::none_of(from.names(), has_place)) return std::nullopt;
+  return LabelMap(from, to);
 }
 
 void LabelMap::apply(std::span<const float> scores, bool multi_label, std::vector<float>& mapped) const {

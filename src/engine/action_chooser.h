@@ -49,7 +49,7 @@ class ActionChooser {
 
   std::vector<Action> actions_;
   LabelSet action_names_;
-  std::vector<LabelSet> maps_;  // the user's, then the built-in one
+  std::vector<LabelSet> maps_;  // the user's, the actions' own names, then the built-in one
   CueFinder cues_;
   ClassifierOptions classifier_options_;
   std::optional<Trigger> trigger_;

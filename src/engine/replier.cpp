@@ -30,13 +30,10 @@ struct Replier::State {
   };
 
   State(const ReplierOptions& chosen, const DialogueModels& writers, Classifier listener)
-      : options(chosen), models(writers), classifier(std::move(listener)) {
-    const LabelSet& emotions = models.emotions();
-    if (std::ranges::any_of(classifier.labels().names(),
-                            [&](const std::string& name) { return emotions.find(name).has_value(); })) {
-      map.emplace(classifier.labels(), emotions);
-    }
-  }
+      : options(chosen),
+        models(writers),
+        classifier(std::move(listener)),
+        map(LabelMap::between(classifier.labels(), models.emotions())) {}
 
   // Fills `scores` for the model's emotions; all zero when it shares none with the classifier.
   const Classification& hear(std::string_view text) {

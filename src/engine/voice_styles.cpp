@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/setting.h"
 #include "emotion/labels.h"
-#include "motion/settings.h"
 
 namespace mien {
 

@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/resources.h"
-#include "motion/settings.h"
+#include "base/setting.h"
 #include "text/unicode.h"
 
 namespace mien {
@@ -44,14 +44,6 @@ Track read_channel_track(const Setting& setting, std::span<const Rig> rigs) {
     names.push_back(rig.name());
   }
   setting.fail(fmt::format("the rig {} has no channel \"{}\"", fmt::join(names, " or "), setting.name()));
-}
-
-std::vector<std::string> read_phrases(const Setting& cues, std::string_view key) {
-  std::vector<std::string> phrases;
-  if (const auto list = cues.find(key)) {
-    for (const Setting& item : list->list()) phrases.push_back(item.text());
-  }
-  return phrases;
 }
 
 std::string action_name(const Path& path) { return folded(path.stem().string()); }
@@ -124,11 +116,12 @@ Action Action::parse(std::string_view text, const Path& path, std::span<const Ri
   if (const auto voice = top.find("voice")) action.voice = read_voice(*voice);
   if (const auto cues = top.find("cues")) {
     cues->allow_only({"words", "except"});
-    action.cues = {read_phrases(*cues, "words"), read_phrases(*cues, "except")};
+    if (const auto words = cues->find("words")) action.cues.words = words->texts();
+    if (const auto except = cues->find("except")) action.cues.except = except->texts();
   }
   if (const auto controls = top.find("controls")) {
     for (const Setting& entry : controls->entries()) {
-      const Control control = entry.control();
+      const auto control = static_cast<Control>(entry.name_among("control", kControlNames));
       action.controls.emplace_back(control, read_track(entry, control >= kGazeLeft ? -1 : 0, 1));
     }
   }

@@ -143,8 +143,8 @@ void Mixer::mix_frame(const Rig& rig, Body& body, std::vector<double>& values) c
 }
 
 std::optional<std::size_t> Mixer::frames_to_closure() const {
-  constexpr std::size_t kHorizon =
-      10 * kFramesPerSecond;  // keeps a long recording from being searched each frame
+  // Keeps a long recording from being searched each frame.
+  constexpr std::size_t kHorizon = 10 * kFramesPerSecond;
   const auto left = std::span(lips_).subspan(next_lips_, std::min(kHorizon, lips_.size() - next_lips_));
   const auto found = std::ranges::find_if(left, &LipFrame::closed);
   if (found == left.end()) return std::nullopt;

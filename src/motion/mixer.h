@@ -19,9 +19,9 @@ namespace mien {
 //
 //   mixer.begin(action, 0.8);
 //   const std::size_t wait = mixer.speak(lip_frames(speech.lips));  // start the sound `wait` frames from now
-//   while (...) show(mixer.next());                                 // without lips it holds the action,
-//   alive mixer.rest();                                                   // at the end, or to cancel while
-//   (!mixer.at_rest()) show(mixer.next());
+//   while (...) show(mixer.next());  // without lips it holds the action
+//   mixer.rest();                    // at the end, or to cancel
+//   while (!mixer.at_rest()) show(mixer.next());
 //
 // The first frame is at rest, and no frame breaks a channel's range or speed. A copy goes on independently.
 class Mixer {

@@ -1,15 +1,16 @@
 #include "motion/rig.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <numeric>
 
-#include "base/error.h"
 #include "base/resources.h"
+#include "base/setting.h"
 #include "motion/frames.h"
 #include "motion/lips.h"
-#include "motion/settings.h"
 #include "text/unicode.h"
 
 namespace mien {
@@ -100,13 +101,14 @@ Channel read_channel(const Setting& entry, const Rig& rig) {
                     kFramesPerSecond / rig.ticks_per_unit(), rig.decimals, channel.name));
   }
   for (const Setting& move : entry.at("moves").entries()) {
-    channel.moves[move.control()] = move.number(-2 * kMaxValue, 2 * kMaxValue);
+    channel.moves[move.name_among("control", kControlNames)] = move.number(-2 * kMaxValue, 2 * kMaxValue);
   }
   channel.opens_lips = channel.moves[kJawOpen] != 0;
   if (const auto visemes = entry.find("visemes")) {
     for (const Setting& move : visemes->entries()) {
-      channel.visemes[static_cast<int>(move.viseme())] = move.number(-2 * kMaxValue, 2 * kMaxValue);
-      if (is_vowel(move.viseme()) && !visemes->find("PP")) channel.opens_lips = true;
+      const std::size_t viseme = move.name_among("viseme", kVisemeNames);
+      channel.visemes[viseme] = move.number(-2 * kMaxValue, 2 * kMaxValue);
+      if (is_vowel(static_cast<Viseme>(viseme)) && !visemes->find("PP")) channel.opens_lips = true;
     }
   } else {
     channel.visemes = visemes_through(channel.moves);

@@ -106,11 +106,8 @@ int PairMaker::classify_reply(std::string_view text) {
 
 // -1 when the labels are not emotions that the classifier knows.
 int PairMaker::hear(std::string_view text) {
-  if (!to_heard_) {
-    const auto shared = [&](const std::string& name) { return heard_emotions_.find(name).has_value(); };
-    if (std::ranges::none_of(classifier().labels().names(), shared)) return -1;
-    to_heard_.emplace(classifier().labels(), heard_emotions_);
-  }
+  if (!to_heard_) to_heard_ = LabelMap::between(classifier().labels(), heard_emotions_);
+  if (!to_heard_) return -1;
   to_heard_->apply(classifier().classify(text).scores, classifier().multi_label(), scores_);
   return best_label(scores_);
 }

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/resources.h"
-#include "motion/settings.h"
+#include "base/setting.h"
 #include "text/unicode.h"
 
 namespace mien {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/resources.h"
-#include "motion/settings.h"
+#include "base/setting.h"
 #include "text/sentences.h"
 #include "text/unicode.h"
 
@@ -33,13 +33,10 @@ Alarm Safeguard::alarm_for(std::string_view message) {
   // A long message is read in passages, so that one sentence is not lost in it.
   float score = 0;
   for (message = trimmed(message); !message.empty();) {
-    std::string_view rest = message.size() > kPassageBytes ? message : "";
-    while (message.size() - rest.size() < kPassageBytes / 2 && !take_sentence(rest).empty()) {
-    }
-    const std::string_view passage = message.substr(0, message.size() - rest.size());
+    const std::string_view passage =
+        take_passage(message, message.size() > kPassageBytes ? kPassageBytes / 2 : message.size());
     // The classifier gives even odds for a text without letters.
     if (detect_language(passage)) score = std::max(score, classifier_.classify(passage).scores[risk_]);
-    message = rest;
   }
   return score >= clear_score_ ? Alarm::clear : score >= faint_score_ ? Alarm::faint : Alarm::none;
 }

@@ -1,7 +1,7 @@
 #include "engine/talk/script.h"
 
 #include "base/resources.h"
-#include "motion/settings.h"
+#include "base/setting.h"
 #include "text/unicode.h"
 
 namespace mien {

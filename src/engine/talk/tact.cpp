@@ -51,12 +51,9 @@ bool is_question(std::string_view turn) { return turn.ends_with('?') || turn.end
 }  // namespace
 
 Tact::Tact(Classifier classifier)
-    : classifier_(std::move(classifier)), tones_(LabelSet::load(resource_path("assets/tones.toml"))) {
-  if (std::ranges::any_of(classifier_.labels().names(),
-                          [&](const std::string& name) { return tones_.find(name).has_value(); })) {
-    map_.emplace(classifier_.labels(), tones_);
-  }
-}
+    : classifier_(std::move(classifier)),
+      tones_(LabelSet::load(resource_path("assets/tones.toml"))),
+      map_(LabelMap::between(classifier_.labels(), tones_)) {}
 
 const std::vector<float>& Tact::tones_of(std::string_view text) {
   scores_.assign(kTones, 0);

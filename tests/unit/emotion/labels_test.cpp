@@ -37,6 +37,9 @@ TEST(LabelSet, AUsersFileIsChecked) {
   EXPECT_ERROR(LabelSet::load(folder.write("b.toml", "labels = ['up']\nincludes.down = ['sad']")),
                "b.toml:2");
   EXPECT_ERROR(LabelSet::load(folder.write("c.toml", "name = 'x'")), "not a label set");
+  EXPECT_ERROR(LabelSet::load(folder.write("d.toml", "labels = ['up']\ninclude.up = ['joy']")),
+               "d.toml:2: unknown key \"include\"");
+  EXPECT_ERROR(LabelSet::load(folder.write("e.toml", "labels = ['up', 'Up']")), "Up is listed twice");
 }
 
 TEST(LabelMap, AddsExclusiveScoresAndCombinesIndependentOnes) {
@@ -47,6 +50,8 @@ TEST(LabelMap, AddsExclusiveScoresAndCombinesIndependentOnes) {
   map.apply(std::vector{0.5F, 0.25F, 0.25F}, true, mapped);
   EXPECT_FLOAT_EQ(mapped[4], 0.625F);
   EXPECT_ERROR(LabelMap(LabelSet({"spam", "ham"}), LabelSet::load("ekman")), "none of the labels");
+  EXPECT_FALSE(LabelMap::between(LabelSet({"spam", "ham"}), LabelSet::load("ekman")));
+  EXPECT_TRUE(LabelMap::between(LabelSet({"spam", "grief"}), LabelSet::load("ekman")));
 }
 
 TEST(Affect, FollowsTheScores) {

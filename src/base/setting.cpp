@@ -1,28 +1,13 @@
-#include "motion/settings.h"
+#include "base/setting.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
-#include <span>
 
 #include "base/error.h"
-#include "text/unicode.h"
 
 namespace mien {
-namespace {
-
-std::size_t place_of_name(const Setting& setting, std::string_view kind,
-                          std::span<const std::string_view> names) {
-  const auto found = std::ranges::find(names, setting.name());
-  if (found == names.end()) {
-    setting.fail(
-        fmt::format("unknown {} \"{}\"; choose from {}", kind, setting.name(), fmt::join(names, ", ")));
-  }
-  return found - names.begin();
-}
-
-}  // namespace
 
 Setting Setting::top(const toml::table& file, std::string_view kind, int newest_version) {
   Setting setting(file, fmt::format("the {}", kind));
@@ -75,7 +60,9 @@ std::string Setting::text() const {
 }
 
 std::size_t Setting::choice(std::initializer_list<std::string_view> choices) const {
-  const auto* found = std::find(choices.begin(), choices.end(), folded(text()));
+  std::string lower = text();
+  for (char& letter : lower) letter += letter >= 'A' && letter <= 'Z' ? 'a' - 'A' : 0;
+  const auto* found = std::find(choices.begin(), choices.end(), lower);
   if (found == choices.end())
     fail(fmt::format("{} is \"{}\"; choose from {}", name_, text(), fmt::join(choices, ", ")));
   return found - choices.begin();
@@ -88,11 +75,13 @@ std::vector<Setting> Setting::list() const {
   return items;
 }
 
-Control Setting::control() const {
-  return static_cast<Control>(place_of_name(*this, "control", kControlNames));
+std::size_t Setting::name_among(std::string_view kind, std::span<const std::string_view> names) const {
+  const auto found = std::ranges::find(names, name_);
+  if (found == names.end()) {
+    fail(fmt::format("unknown {} \"{}\"; choose from {}", kind, name_, fmt::join(names, ", ")));
+  }
+  return found - names.begin();
 }
-
-Viseme Setting::viseme() const { return static_cast<Viseme>(place_of_name(*this, "viseme", kVisemeNames)); }
 
 const toml::table& Setting::table() const {
   if (!node_->is_table()) fail(fmt::format("{} must be a table of names and values", name_));

@@ -2,16 +2,16 @@
 
 #include <initializer_list>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/toml_file.h"
-#include "motion/controls.h"
 
 namespace mien {
 
-// A value in a rig or action file. People edit these, so every mistake gets its file, line and cause.
+// A value in a TOML file that people edit, so every mistake gets its file, line and cause.
 class Setting {
  public:
   Setting(const toml::node& node, std::string name) : node_(&node), name_(std::move(name)) {}
@@ -27,13 +27,12 @@ class Setting {
   bool flag() const;
   std::string text() const;
   std::vector<std::string> texts() const;
-  // Which of `choices` the text is, in any letter case.
+  // Which of `choices` the text is, in any letter case. They are small ASCII letters.
   std::size_t choice(std::initializer_list<std::string_view> choices) const;
   bool is_list() const { return node_->is_array(); }
   std::vector<Setting> list() const;
-  // The control or viseme that this setting is named after.
-  Control control() const;
-  Viseme viseme() const;
+  // Which of `names` the setting is named after. `kind` ("control") is for the message.
+  std::size_t name_among(std::string_view kind, std::span<const std::string_view> names) const;
 
   // For tables.
   bool is_table() const { return node_->is_table(); }
