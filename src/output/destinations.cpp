@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "base/error.h"
-#include "output/send/destination.h"
+#include "output/send/servos.h"
 
 namespace mien {
 namespace {
@@ -112,8 +112,10 @@ Destinations::Destinations(const DestinationOptions& options) : state_(std::make
   for (Entry& entry : state.entries) {
     const Report report = [&state, &entry](const std::string& line) { state.say(entry.url, line); };
     concerning(entry.url.name, [&] {
+      const Request request{entry.url, state.rigs[entry.rig], entry.delay, report, options.in_a_hurry};
+      const DestinationKind& kind = *entry.kind;
       entry.destination =
-          entry.kind->open({entry.url, state.rigs[entry.rig], entry.delay, report, options.in_a_hurry});
+          kind.open_board ? open_servos(request, kind.open_board(entry.url, report)) : kind.open(request);
       entry.url.reject_unknown();
     });
   }

@@ -31,6 +31,6 @@ std::unique_ptr<Destination> open(const Request& request) {
 }  // namespace
 
 extern const DestinationKind kCsvDestination{
-    .scheme = "csv", .example = "csv:FILE", .open = open, .writes_file = true};
+    .schemes = "csv", .example = "csv:FILE", .open = open, .writes_file = true};
 
 }  // namespace mien

@@ -42,20 +42,20 @@ struct Request {
   std::function<bool()> in_a_hurry;  // may be empty
 };
 
-// A URL scheme. Each is defined in a file of its own, and listed in kinds.cpp.
+// Each kind is defined in a file of its own, and listed in kinds.cpp. docs/extending.md has an example.
 struct DestinationKind {
-  std::string_view scheme;
-  std::string_view alias;
+  std::string_view schemes;  // with spaces between; for a kind that writes a file, also its endings
   std::string_view example;
+  // A servo board has `open_board`, and any other kind `open`.
   std::unique_ptr<Destination> (*open)(const Request&) = nullptr;
+  std::unique_ptr<ServoBoard> (*open_board)(Url&, const Report&) = nullptr;
   bool writes_file = false;  // at the URL's place
   // For receivers that know only certain channels: the rig to use unless the user's suits them.
   std::string_view own_rig;
   bool (*suits)(const Rig&) = nullptr;
-  std::unique_ptr<ServoBoard> (*open_board)(Url&, const Report&) = nullptr;  // for calibration
 };
 
-// Throws a UsageError that lists the kinds.
+// By the scheme, or else by the file's ending. Throws a UsageError that lists the kinds.
 const DestinationKind& kind_of(const Url& url);
 
 }  // namespace mien

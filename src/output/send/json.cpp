@@ -19,6 +19,6 @@ std::unique_ptr<Destination> open(const Request& request) {
 }  // namespace
 
 extern const DestinationKind kJsonDestination{
-    .scheme = "json", .example = "json:FILE", .open = open, .writes_file = true};
+    .schemes = "json", .example = "json:FILE", .open = open, .writes_file = true};
 
 }  // namespace mien

@@ -20,6 +20,6 @@ std::unique_ptr<Destination> open(const Request& request) {
 }  // namespace
 
 extern const DestinationKind kJsonLinesDestination{
-    .scheme = "jsonl", .alias = "pipe", .example = "jsonl:PIPE", .open = open, .writes_file = true};
+    .schemes = "jsonl ndjson pipe", .example = "jsonl:PIPE", .open = open, .writes_file = true};
 
 }  // namespace mien

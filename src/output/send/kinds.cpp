@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 #include "output/send/destination.h"
+#include "text/stream/word_list.h"
+#include "text/unicode.h"
 
 // One line for each kind of destination.
 // clang-format off
@@ -27,9 +29,13 @@ MIEN_DESTINATIONS(MIEN_DECLARE)
 constexpr std::array kKinds{MIEN_DESTINATIONS(MIEN_LIST)};
 
 const DestinationKind& kind_of(const Url& url) {
+  const bool is_file = url.scheme.empty();
+  const std::string ending = url.place == "-" ? ".jsonl" : folded(Path(url.place).extension().string());
+  const std::string scheme = is_file ? ending.substr(ending.empty() ? 0 : 1) : url.scheme;
   for (const DestinationKind* kind : kKinds) {
-    if (!url.scheme.empty() && (url.scheme == kind->scheme || url.scheme == kind->alias)) return *kind;
+    if (is_one_of(scheme, kind->schemes) && (kind->writes_file || !is_file)) return *kind;
   }
+  if (!url.may_skip) return kCsvDestination;
   throw UsageError("no such kind of output; choose from {}", fmt::join(destination_examples(), ", "));
 }
 

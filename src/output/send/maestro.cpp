@@ -152,13 +152,9 @@ std::unique_ptr<ServoBoard> open_board(Url& url, const Report& report) {
   return std::make_unique<Maestro>(url, report);
 }
 
-std::unique_ptr<Destination> open_maestro(const Request& request) {
-  return open_servos(request, open_board(request.url, request.report));
-}
-
 }  // namespace
 
 extern const DestinationKind kMaestroDestination{
-    .scheme = "maestro", .example = "maestro:///dev/ttyACM0", .open = open_maestro, .open_board = open_board};
+    .schemes = "maestro", .example = "maestro:///dev/ttyACM0", .open_board = open_board};
 
 }  // namespace mien

@@ -124,13 +124,9 @@ std::unique_ptr<ServoBoard> open_board(Url& /*url*/, const Report& /*report*/) {
 
 #endif
 
-std::unique_ptr<Destination> open_pca9685(const Request& request) {
-  return open_servos(request, open_board(request.url, request.report));
-}
-
 }  // namespace
 
 extern const DestinationKind kPca9685Destination{
-    .scheme = "pca9685", .example = "pca9685:///dev/i2c-1", .open = open_pca9685, .open_board = open_board};
+    .schemes = "pca9685", .example = "pca9685:///dev/i2c-1", .open_board = open_board};
 
 }  // namespace mien

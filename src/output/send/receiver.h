@@ -48,4 +48,10 @@ Report without_repeats(Report report);
 // further from one frame to the next than its speed allows, whatever was skipped, and all end at rest.
 std::unique_ptr<Destination> open_live(const Request& request, std::unique_ptr<Receiver> receiver);
 
+// The DestinationKind::open of a receiver that is made from the request.
+template <class Made>
+std::unique_ptr<Destination> open_receiver(const Request& request) {
+  return open_live(request, std::make_unique<Made>(request));
+}
+
 }  // namespace mien

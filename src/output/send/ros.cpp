@@ -144,13 +144,9 @@ class RosReceiver final : public Receiver {
   int frames_since_expression_ = 0;
 };
 
-std::unique_ptr<Destination> open_ros(const Request& request) {
-  return open_live(request, std::make_unique<RosReceiver>(request));
-}
-
 }  // namespace
 
 extern const DestinationKind kRosDestination{
-    .scheme = "ros", .alias = "rosbridge", .example = "ros://127.0.0.1:9090", .open = open_ros};
+    .schemes = "ros rosbridge", .example = "ros://127.0.0.1:9090", .open = open_receiver<RosReceiver>};
 
 }  // namespace mien

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/files.h"
 #include "base/numbers.h"
 #include "text/unicode.h"
 
@@ -43,13 +42,6 @@ std::map<std::string, std::string> parse_settings(std::string_view query) {
   return values;
 }
 
-// Empty when the name does not tell.
-std::string scheme_of_file(const std::string& name) {
-  const std::string ending = folded(Path(name).extension().string());
-  if (name == "-" || ending == ".jsonl" || ending == ".ndjson") return "jsonl";
-  return ending == ".csv" || ending == ".json" ? ending.substr(1) : "";
-}
-
 }  // namespace
 
 Url Url::parse(std::string_view text) {
@@ -64,15 +56,12 @@ Url Url::parse(std::string_view text) {
     place = {};
   }
   url.place = url.scheme.empty() ? std::string(place) : unescaped(place);
-  if (url.scheme.empty() || url.scheme == "file") url.scheme = scheme_of_file(url.place);
+  if (url.scheme == "file") url.scheme.clear();
   url.settings = parse_settings(text);
   return url;
 }
 
-Url Url::of_file(const std::string& name) {
-  const std::string scheme = scheme_of_file(name);
-  return {name, scheme.empty() ? "csv" : scheme, name, false};
-}
+Url Url::of_file(const std::string& name) { return {.name = name, .place = name, .may_skip = false}; }
 
 Endpoint Url::endpoint(int default_port) const {
   std::string_view path = place;

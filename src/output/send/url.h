@@ -20,10 +20,10 @@ struct Endpoint {
 };
 
 // What --send takes: scheme://place?name=value&name=value. The slashes may be left out, and so may the scheme
-// of a file that ends in .csv, .json or .jsonl. Mistakes are UsageErrors.
+// of a file whose ending tells its kind. Mistakes are UsageErrors.
 struct Url {
   static Url parse(std::string_view text);
-  // A file's name as it is. Any other ending than .json and .jsonl means CSV.
+  // A file's name as it is. An ending that tells no kind means CSV.
   static Url of_file(const std::string& name);
 
   // The place as host:port/path, of which each part may be left out. The default host is this machine.

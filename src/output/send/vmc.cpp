@@ -143,11 +143,7 @@ class VmcReceiver final : public Receiver {
   Descriptor socket_;
 };
 
-std::unique_ptr<Destination> open_vmc(const Request& request) {
-  return open_live(request, std::make_unique<VmcReceiver>(request));
-}
-
-bool is_an_avatars(const Rig& rig) {
+bool has_only_bones_and_weights(const Rig& rig) {
   return std::ranges::all_of(rig.channels, [](const Channel& channel) {
     return !channel.turns.empty() || (!channel.servo && channel.min >= -1 && channel.max <= 1);
   });
@@ -155,10 +151,10 @@ bool is_an_avatars(const Rig& rig) {
 
 }  // namespace
 
-extern const DestinationKind kVmcDestination{.scheme = "vmc",
+extern const DestinationKind kVmcDestination{.schemes = "vmc",
                                              .example = "vmc://127.0.0.1:39539",
-                                             .open = open_vmc,
+                                             .open = open_receiver<VmcReceiver>,
                                              .own_rig = "vrm",
-                                             .suits = is_an_avatars};
+                                             .suits = has_only_bones_and_weights};
 
 }  // namespace mien

@@ -230,18 +230,13 @@ class VtsReceiver final : public Receiver {
   int unanswered_ = 0;
 };
 
-std::unique_ptr<Destination> open_vts(const Request& request) {
-  return open_live(request, std::make_unique<VtsReceiver>(request));
-}
-
 bool moves_built_in_parameters(const Rig& rig) { return std::ranges::any_of(rig.channels, is_built_in); }
 
 }  // namespace
 
-extern const DestinationKind kVtsDestination{.scheme = "vts",
-                                             .alias = "vtube",
+extern const DestinationKind kVtsDestination{.schemes = "vts vtube",
                                              .example = "vts://127.0.0.1:8001",
-                                             .open = open_vts,
+                                             .open = open_receiver<VtsReceiver>,
                                              .own_rig = "vtube-studio",
                                              .suits = moves_built_in_parameters};
 

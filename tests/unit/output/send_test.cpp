@@ -2,6 +2,7 @@
 #include <future>
 
 #include "output/send/frame_text.h"
+#include "output/send/pacer.h"
 #include "output/send/receiver.h"
 #include "support/helpers.h"
 
@@ -20,8 +21,15 @@ TEST(Url, PartsMayBeLeftOut) {
   EXPECT_EQ(endpoint_of("vts://[::1]:8002/"), "::1 8002 /");
   EXPECT_EQ(Url::parse("maestro:///dev/a%20b").place, "/dev/a b");
   EXPECT_EQ(Url::parse("out/12:30 100%.CSV").place, "out/12:30 100%.CSV");
-  EXPECT_EQ(Url::parse("out/12:30 100%.CSV").scheme, "csv");
-  EXPECT_EQ(Url::parse("-").scheme, "jsonl");
+}
+
+TEST(Url, AFilesEndingTellsItsKind) {
+  EXPECT_EQ(kind_of(Url::parse("out/12:30 100%.CSV")).example, "csv:FILE");
+  EXPECT_EQ(kind_of(Url::parse("file:face.json")).example, "json:FILE");
+  EXPECT_EQ(kind_of(Url::parse("-")).example, "jsonl:PIPE");
+  EXPECT_EQ(kind_of(Url::of_file("face.ndjson")).example, "jsonl:PIPE");
+  EXPECT_EQ(kind_of(Url::of_file("face.vmc")).example, "csv:FILE");
+  EXPECT_ERROR(kind_of(Url::parse("face.vmc")), "no such kind");
 }
 
 TEST(Url, MistakesAreNamed) {
@@ -37,6 +45,21 @@ TEST(FrameText, NumbersKeepTheirDecimals) {
   for (const double value : {0.0, -0.005, 12.5, -1e6}) append_number(value, 3, text += ' ');
   append_number(-7, 0, text += ' ');
   EXPECT_EQ(text, " 0.000 -0.005 12.500 -1000000.000 -7");
+}
+
+TEST(Pacer, DelaysFramesSkipsLateOnesAndEndsAtRest) {
+  using namespace std::chrono_literals;
+  using enum Pacer::Turn::Kind;
+  Pacer pacer({.channels = {{.name = "jaw", .max = 100, .speed = 600}}}, 0.1, true);
+  const Pacer::Clock::time_point start(1h);
+  pacer.resume({0}, start);
+  for (const double value : {1, 2, 30}) pacer.add({.values = {value}}, start);
+  EXPECT_EQ(pacer.next(start, false).until, start + 100ms);
+  EXPECT_EQ(pacer.next(start + 200ms, false).skipped, 2U);
+  EXPECT_EQ(pacer.pose().values[0], 10);
+  EXPECT_EQ(pacer.next(start + 220ms, true).kind, show);
+  EXPECT_EQ(pacer.pose().values[0], 0);
+  EXPECT_EQ(pacer.next(start + 220ms, true).kind, end);
 }
 
 // It hangs in its third frame until it is let go, and fails in its sixth.
