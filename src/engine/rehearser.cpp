@@ -91,9 +91,7 @@ Take Rehearser::cast(const ScriptLine& line, const PerformanceOptions& options) 
   if (std::ranges::any_of(options.never, forbids)) choice = chooser_.for_emotion(options.instead);
   if (!choice.supported) {
     report_once(reported_language_,
-                fmt::format("the classifier does not know the language {}, so the face stays "
-                            "neutral; --emotion sets it",
-                            language_code(language_)));
+                "the classifier does not know this language, so the face stays neutral; --emotion sets it");
   }
   const double intensity = options.intensity.value_or(intensity_.value_or(choice.intensity));
   return {{line.text, choice.emotion, choice.action->name, intensity, language_, choice.supported},
