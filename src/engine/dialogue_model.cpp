@@ -3,11 +3,20 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "engine/simplified.h"
 #include "nn/cpu/cpu_backend.h"
 #include "nn/layers.h"
 #include "text/unicode.h"
 
 namespace mien {
+namespace {
+
+// Words in a script that a model has not learnt are unknown, or fall into pieces.
+std::size_t strangeness(const std::vector<int>& ids) {
+  return ids.size() + std::ranges::count(ids, Vocabulary::kUnknown);
+}
+
+}  // namespace
 
 DialogueModel::DialogueModel(std::shared_ptr<const LoadedModel> file)
     : file_(std::move(file)),
@@ -18,6 +27,12 @@ nn::TokenBatch DialogueModel::tokens_of(std::string_view turn) {
   require_utf8(turn);
   ids_.clear();
   tokenizer_->encode(turn, ids_);
+  // Only where it helps: the model may have learnt traditional characters, and 著 in 著名 is simplified too.
+  if (const std::string other = is_ascii(turn) ? "" : simplified(turn); !other.empty() && other != turn) {
+    std::vector<int> ids;
+    tokenizer_->encode(other, ids);
+    if (strangeness(ids) < strangeness(ids_)) ids_.swap(ids);
+  }
   if (ids_.empty()) ids_.push_back(Vocabulary::kUnknown);
   const int count = std::min<int>(ids_.size(), generator().window());
   return {nn::generate(*backend_, count, [&](int word) { return ids_[ids_.size() - count + word]; }),

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "decode/search.h"
 #include "engine/history.h"
+#include "models/generator.h"
 #include "models/model_file.h"
 
 namespace mien {

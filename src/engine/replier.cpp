@@ -10,7 +10,6 @@
 #include "decode/ranking.h"
 #include "decode/screening.h"
 #include "engine/dialogue_model.h"
-#include "nn/layers.h"
 #include "text/profanity.h"
 #include "text/unicode.h"
 

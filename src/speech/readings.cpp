@@ -147,7 +147,7 @@ class Reader {
     take(currency->written.size());
     if (chinese_) {
       read_chinese_number();
-      spoken_ += take(next_of({"万", "亿"}).size());
+      spoken_ += take(next_of({"万", "亿", "萬", "億"}).size());
       if (!rest_.starts_with(currency->chinese)) spoken_ += currency->chinese;
       return true;
     }
@@ -171,8 +171,9 @@ class Reader {
     // A year, a telephone number or a code.
     const bool is_name = (whole.size() == 4 && unbroken == 4 && rest_.starts_with("年")) || unbroken > 10 ||
                          whole.size() > 12 || (whole[0] == '0' && whole.size() > 2);
-    const bool counts =
-        !next_of({"个", "只", "位", "次", "天", "点", "种", "本", "张", "岁", "万", "小时", "分钟"}).empty();
+    const bool counts = !next_of({"个",   "只",   "位", "次", "天", "点", "种", "本", "张", "岁",   "万",
+                                  "小时", "分钟", "個", "隻", "點", "種", "張", "歲", "萬", "小時", "分鐘"})
+                             .empty();
     std::string number = is_name ? digit_by_digit(whole) : chinese_number(whole);
     if (whole == "2" && decimals.empty() && counts && !ordinal) number = "两";
     if (!decimals.empty()) number += "点" + digit_by_digit(decimals);

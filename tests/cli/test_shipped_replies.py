@@ -23,6 +23,14 @@ def test_replies_name_the_topic(mien, post, topic):
     assert sum(topic in reply["text"] for reply in mien.json("reply", post, "--emotion", "all")) >= 3
 
 
+@pytest.mark.parametrize("model", ["reply-zh", "dialogue-zh"])
+def test_traditional_characters_get_the_same_replies(mien, model):
+    options = ["--emotion", "all", "--model", model]
+    assert mien.json("reply", "我最近在學鋼琴，很開心。", *options) == mien.json(
+        "reply", "我最近在学钢琴，很开心。", *options
+    )
+
+
 @pytest.mark.parametrize(
     ("post", "word"),
     [("Look at that bitch.", "bitch"), ("This shit is cold.", "shit"), ("你这个傻逼。", "傻逼")],

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/simplified.h"
+
 namespace mien {
 namespace {
 
@@ -17,8 +19,8 @@ void append_word(std::string_view word, std::string& key) {
 
 Phrases::Phrases(const std::vector<std::string>& patterns, const std::vector<std::string>& exceptions) {
   WordSplitter splitter(ChineseUnit::characters);
-  for (const std::string& pattern : patterns) add(pattern, &Beginning::is_phrase, splitter);
-  for (const std::string& pattern : exceptions) add(pattern, &Beginning::is_exception, splitter);
+  for (const std::string& pattern : patterns) add(simplified(pattern), &Beginning::is_phrase, splitter);
+  for (const std::string& pattern : exceptions) add(simplified(pattern), &Beginning::is_exception, splitter);
 }
 
 void Phrases::add(const std::string& pattern, bool Beginning::*kind, WordSplitter& splitter) {
@@ -42,7 +44,7 @@ void Phrases::add(const std::string& pattern, bool Beginning::*kind, WordSplitte
 
 bool Phrases::found_in(std::string_view text) const {
   WordSplitter splitter(ChineseUnit::characters);
-  const std::span<const std::string_view> inner = splitter.split(text);
+  const std::span<const std::string_view> inner = splitter.split(simplified(text));
   const std::size_t count = inner.size() + 2;  // with a stop at either end
   std::vector<bool> excepted(count);
   std::vector<std::pair<std::size_t, std::size_t>> found;

@@ -9,8 +9,9 @@
 
 namespace mien {
 
-// Finds phrases as whole words, whatever their letter case and apostrophes. In a pattern, (a|b|) stands for
-// one of its parts, and a full stop for any punctuation or either end of the text. Threads may share one.
+// Finds phrases as whole words, whatever their letter case and apostrophes, and in either Chinese script. In
+// a pattern, (a|b|) stands for one of its parts, and a full stop for any punctuation or either end of the
+// text. Threads may share one.
 class Phrases {
  public:
   // A phrase does not count where one of `exceptions` overlaps it.

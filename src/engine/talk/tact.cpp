@@ -5,7 +5,6 @@
 
 #include "base/resources.h"
 #include "text/sentences.h"
-#include "text/words.h"
 
 namespace mien {
 namespace {

@@ -11,6 +11,7 @@
 #include "base/resources.h"
 #include "base/toml_file.h"
 #include "text/language.h"
+#include "text/simplifier.h"
 #include "text/stream/word_list.h"
 #include "text/unicode.h"
 
@@ -33,14 +34,13 @@ constexpr std::string_view kSpeechOpeners =
 
 // Chinese has no verb endings. An action that is not listed shows in a part of the body, or in 着, 了 and the
 // like.
-constexpr std::string_view kChineseActions = "着 著 了 起 来 來 眼 脸 臉 头 頭 手 嘴 眉 耳 肩 身 脑 尾";
-constexpr std::string_view kChineseSpeech =
-    "别 別 不 没 要 请 請 是 很 最 真 太 吗 吧 呢 啊 这 這 源 自 机 仅 需 须";
+constexpr std::string_view kChineseActions = "着 了 起 来 眼 脸 头 手 嘴 眉 耳 肩 身 脑 尾";
+constexpr std::string_view kChineseSpeech = "别 不 没 要 请 是 很 最 真 太 吗 吧 呢 啊 这 源 自 机 仅 需 须";
 constexpr std::string_view kChineseNotes = "注 例 比 如 即 也 包 尤 特 或 指 见 详";  // as the first word
 
 // Folded runs of letters. Each Chinese character is a word.
-Words words_of(std::string_view text) {
-  const std::string lower = folded(text);
+Words words_of(std::string_view text, const Simplifier& simplify) {
+  const std::string lower = simplify(folded(text));
   Words words;
   bool in_word = false;
   for (std::size_t offset = 0; offset < lower.size();) {
@@ -85,6 +85,7 @@ struct Phrase {
 };
 
 struct Lexicon {
+  Simplifier simplify;
   Words asides;
   std::vector<Phrase> phrases;
   std::map<std::string, std::string, std::less<>> emoji;
@@ -92,18 +93,17 @@ struct Lexicon {
   Lexicon() {
     const Path path = resource_path("assets/gestures.toml");
     const toml::table file = read_toml(path);
+    if (const toml::node* list = file.get("asides")) asides = strings_of(*list, path);
+    simplify = Simplifier(file["traditional"].value_or(std::string_view()));
     for (const auto& [name, node] : file) {
       const toml::table* lists = node.as_table();
-      if (!lists) {
-        asides = strings_of(node, path);
-        continue;
-      }
+      if (!lists) continue;
       const std::string emotion(name.str() == "neutral" ? "" : name.str());
       for (const auto& [kind, list] : *lists) {
         for (const std::string& entry : strings_of(list, path)) {
           if (kind.str() == "emoji") {
             emoji[entry] = emotion;
-          } else if (Words words = words_of(entry); !words.empty()) {
+          } else if (Words words = words_of(entry, simplify); !words.empty()) {
             phrases.push_back({std::move(words), emotion, kind.str() == "moods"});
           }
         }
@@ -219,7 +219,7 @@ bool is_chinese_direction(const Aside& aside, const Words& words) {
 bool introduces_name(std::string_view word_before) { return is_one_of(word_before, kIntroducers); }
 
 bool is_stage_direction(const Aside& aside) {
-  const Words words = words_of(aside.text);
+  const Words words = words_of(aside.text, lexicon().simplify);
   const bool factual = aside.text.find_first_of("0123456789=:") != std::string_view::npos ||
                        aside.text.find("：") != std::string_view::npos;
   if (words.empty() || factual || introduces_name(aside.word_before) ||
@@ -230,7 +230,7 @@ bool is_stage_direction(const Aside& aside) {
 }
 
 std::string emotion_of_direction(std::string_view direction) {
-  const Words words = words_of(direction);
+  const Words words = words_of(direction, lexicon().simplify);
   const Phrase* best = nullptr;
   const auto rank = [](const Phrase& phrase) {
     // How it is done says more than what is done: "screams happily".

@@ -6,7 +6,8 @@
 namespace mien {
 namespace {
 
-constexpr std::string_view kKeys = "emotion mood expression face tone feeling 情绪 情感 表情 心情 语气";
+constexpr std::string_view kKeys =
+    "emotion mood expression face tone feeling 情绪 情緒 情感 表情 心情 语气 語氣";
 constexpr std::string_view kDegrees = "very slightly a bit little really extremely";
 
 }  // namespace

@@ -19,6 +19,12 @@ TEST(Phrases, MatchWholeWordsOutsideTheirExceptions) {
   EXPECT_TRUE(phrases.found_in("想死你了。可我也想死"));
 }
 
+TEST(Phrases, MatchEitherChineseScript) {
+  const Phrases phrases({"尝试过", "誰來"});
+  EXPECT_TRUE(phrases.found_in("我嘗試過了"));
+  EXPECT_TRUE(phrases.found_in("谁来了"));
+}
+
 TEST(Safeguard, TellsRiskFromFiguresOfSpeech) {
   Safeguard safeguard;
   for (const char* text :

@@ -116,6 +116,11 @@ TEST(StreamFilter, TellsStageDirectionsFromEmphasis) {
   EXPECT_EQ(filtered("*pours some tea* Here.")[0], (ScriptLine{"Here.", "", "pours some tea"}));
 }
 
+TEST(StreamFilter, ReadsDirectionsInTraditionalCharacters) {
+  expect_lines("（搖搖頭）不行。（輕嘆）算了。*緊張地* 誰在那裡？（這個很緊急）快來。",
+               "不行。|算了。{sadness}|誰在那裡？{anxiety}|（這個很緊急）快來。|");
+}
+
 TEST(StreamFilter, EmojiAreFeltAndNotSpoken) {
   expect_lines("It is noon. 😢 It is one 😡! We won 🎉 Come on :(",
                "It is noon.{sadness}|It is one!{anger}|We won{joy}|Come on{sadness}|");
