@@ -114,12 +114,6 @@ LabelMap::LabelMap(const LabelSet& from, const LabelSet& to) : target_count_(to.
   }
 }
 
-std::optional<LabelMap> LabelMap::between(const LabelSet& from, const LabelSet& to) {
-  const auto has_place = [&](const std::string& name) { return to.find(name).has_value(); };
-  if (std::ranges::none_of(from.names(), has_place)) return std::nullopt;
-  return LabelMap(from, to);
-}
-
 void LabelMap::apply(std::span<const float> scores, bool multi_label, std::vector<float>& mapped) const {
   mapped.assign(target_count_, 0.0F);
   for (std::size_t label = 0; label < targets_.size(); ++label) {

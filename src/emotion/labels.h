@@ -38,8 +38,6 @@ class LabelMap {
  public:
   // Throws when no label of `from` has a place in `to`.
   LabelMap(const LabelSet& from, const LabelSet& to);
-  // Empty where the constructor throws.
-  static std::optional<LabelMap> between(const LabelSet& from, const LabelSet& to);
 
   std::optional<int> operator()(int from_label) const { return targets_[from_label]; }
   // Scores of exclusive labels add up. Those of independent labels (`multi_label`) give the chance that at

@@ -9,6 +9,7 @@
 #include "base/resources.h"
 #include "decode/ranking.h"
 #include "decode/screening.h"
+#include "emotion/optional_map.h"
 #include "engine/dialogue_model.h"
 #include "text/profanity.h"
 #include "text/unicode.h"
@@ -32,7 +33,7 @@ struct Replier::State {
       : options(chosen),
         models(writers),
         classifier(std::move(listener)),
-        map(LabelMap::between(classifier.labels(), models.emotions())) {}
+        map(optional_map(classifier.labels(), models.emotions())) {}
 
   // Fills `scores` for the model's emotions; all zero when it shares none with the classifier.
   const Classification& hear(std::string_view text) {

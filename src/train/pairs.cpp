@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "emotion/optional_map.h"
 #include "text/sentences.h"
 #include "train/labelled_texts.h"
 
@@ -106,7 +107,7 @@ int PairMaker::classify_reply(std::string_view text) {
 
 // -1 when the labels are not emotions that the classifier knows.
 int PairMaker::hear(std::string_view text) {
-  if (!to_heard_) to_heard_ = LabelMap::between(classifier().labels(), heard_emotions_);
+  if (!to_heard_) to_heard_ = optional_map(classifier().labels(), heard_emotions_);
   if (!to_heard_) return -1;
   to_heard_->apply(classifier().classify(text).scores, classifier().multi_label(), scores_);
   return best_label(scores_);

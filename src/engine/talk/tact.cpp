@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/resources.h"
+#include "emotion/optional_map.h"
 #include "text/sentences.h"
 
 namespace mien {
@@ -52,7 +53,7 @@ bool is_question(std::string_view turn) { return turn.ends_with('?') || turn.end
 Tact::Tact(Classifier classifier)
     : classifier_(std::move(classifier)),
       tones_(LabelSet::load(resource_path("assets/tones.toml"))),
-      map_(LabelMap::between(classifier_.labels(), tones_)) {}
+      map_(optional_map(classifier_.labels(), tones_)) {}
 
 const std::vector<float>& Tact::tones_of(std::string_view text) {
   scores_.assign(kTones, 0);

@@ -1,6 +1,7 @@
 #include "emotion/labels.h"
 
 #include "emotion/affect.h"
+#include "emotion/optional_map.h"
 #include "support/helpers.h"
 
 namespace mien {
@@ -50,8 +51,8 @@ TEST(LabelMap, AddsExclusiveScoresAndCombinesIndependentOnes) {
   map.apply(std::vector{0.5F, 0.25F, 0.25F}, true, mapped);
   EXPECT_FLOAT_EQ(mapped[4], 0.625F);
   EXPECT_ERROR(LabelMap(LabelSet({"spam", "ham"}), LabelSet::load("ekman")), "none of the labels");
-  EXPECT_FALSE(LabelMap::between(LabelSet({"spam", "ham"}), LabelSet::load("ekman")));
-  EXPECT_TRUE(LabelMap::between(LabelSet({"spam", "grief"}), LabelSet::load("ekman")));
+  EXPECT_FALSE(optional_map(LabelSet({"spam", "ham"}), LabelSet::load("ekman")));
+  EXPECT_TRUE(optional_map(LabelSet({"spam", "grief"}), LabelSet::load("ekman")));
 }
 
 TEST(Affect, FollowsTheScores) {
