@@ -39,6 +39,17 @@ void amplify(Samples& samples, double factor) {
   for (std::int16_t& sample : samples) sample = static_cast<std::int16_t>(std::lrint(sample * factor));
 }
 
+// A message may be cut short, and may escape the sentence as JSON does.
+bool quotes(std::string_view message, std::string_view sentence) {
+  constexpr std::size_t kOpeningBytes = 16;
+  std::string escaped;
+  append_json_string(sentence, escaped);
+  const auto has_opening_of = [&](std::string_view text) {
+    return message.find(text.substr(0, kOpeningBytes)) != std::string_view::npos;
+  };
+  return has_opening_of(sentence) || has_opening_of(escaped);
+}
+
 class ServerVoice final : public Voice {
  public:
   ServerVoice(const VoiceOptions& options, std::function<void(const std::string&)> report)
@@ -65,8 +76,12 @@ class ServerVoice final : public Voice {
         const std::chrono::duration<double> waited = Clock::now() - asked;
         if (waited.count() >= 0.9 * std::min(options_.timeout, 5.0))
           next_try_ = Clock::now() + kRestAfterTimeOut;
-        if (std::exchange(last_failure_, error.what()) != error.what() && report_) {
-          report_(fmt::format("{}; {}", error.what(),
+        // Notes end up in logs, and some servers quote the request in their error.
+        const std::string failure = quotes(error.what(), sentence)
+                                        ? fmt::format("{} refused a sentence", client_.name())
+                                        : error.what();
+        if (std::exchange(last_failure_, failure) != failure && report_) {
+          report_(fmt::format("{}; {}", failure,
                               is_mime(*espeak_) ? "going on without sound" : "eSpeak NG speaks instead"));
         }
       }
