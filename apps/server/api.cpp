@@ -12,16 +12,6 @@ using Clock = std::chrono::steady_clock;
 
 constexpr Route kPage{.method = "GET", .path = "page", .handle = page, .needs_key = false};
 
-// The shipped classifier takes well under a millisecond for this much. A large model of the user's gets none.
-std::size_t quick_bytes_for(Classifier classifier) {
-  for (int attempt = 0; attempt < 20; ++attempt) {
-    const Clock::time_point start = Clock::now();
-    classifier.classify("What a lovely morning it is, and how glad I am to see you!");
-    if (Clock::now() - start < std::chrono::microseconds(200)) return 2 << 10;
-  }
-  return 0;
-}
-
 // The {id} in a path that fits the pattern, or an empty one where it has none.
 std::optional<std::string_view> match(std::string_view pattern, std::string_view path) {
   constexpr std::string_view kId = "{id}";
@@ -61,7 +51,6 @@ Response preflight(const Request& request, const Route& route) {
 
 Api::Api(ApiOptions options, Show& show)
     : services_(std::move(options), show),
-      quick_bytes_(quick_bytes_for(services_.classifier)),
       waiting_(services_, kMaxWaitingJobs, 0),
       work_(services_, std::max(core_count(), 4), kMaxQueuedJobs) {}
 
@@ -105,13 +94,15 @@ std::optional<Response> Api::run(Call call, const Admission& admission) {
   try {
     try {
       if (call.request.body.size() > admission.max_body()) throw admission.too_large();
-      if (call.request.body.size() > quick_bytes_) call.move_to(Lane::work);
       return admission.route->handle(call);
     } catch (const Call::Moved& moved) {
       const auto job = [this, &request = call.request, &admission, &peer = call.peer,
                         lane = moved.lane](Desk& desk) {
+        // Or an overload would feed itself, on requests that their clients have given up and sent again.
+        const bool is_stale = Clock::now() - admission.time > std::chrono::seconds(1) && peer.gone();
         std::optional<Response> response =
-            run({request, admission.id, services_, desk, peer, lane}, admission);
+            is_stale ? refuse(admission.protocol(), Refusal::given_up())
+                     : run({request, admission.id, services_, desk, peer, lane}, admission);
         if (response) peer.finish(std::move(*response));
       };
       (moved.lane == Lane::work ? work_ : waiting_).submit(job);

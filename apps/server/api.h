@@ -46,7 +46,6 @@ class Api {
   std::optional<Response> run(Call call, const Admission& admission);
 
   Services services_;
-  std::size_t quick_bytes_;  // the largest body that a network thread reads
   Workers waiting_;
   Workers work_;  // its jobs may move on to waiting_, so it ends first
 };

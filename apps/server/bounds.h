@@ -9,7 +9,7 @@ namespace mien::server {
 constexpr std::size_t kMaxHeaderBytes = 16 << 10;
 constexpr std::size_t kMaxBodyBytes = 2 << 20;
 constexpr std::size_t kMaxChatBodyBytes = 16 << 20;  // a chat may hold pictures
-constexpr std::size_t kMaxHeldBytes = 256 << 20;     // of all bodies together
+constexpr std::size_t kMaxHeldBytes = 256 << 20;     // of all large requests and answers together
 constexpr int kMaxNesting = 64;
 constexpr std::size_t kMaxJsonValues = 200'000;
 constexpr std::size_t kMaxBatch = 1024;  // texts to classify, or turns to answer

@@ -1,5 +1,7 @@
 #include "server/exchange.h"
 
+#include <strings.h>
+
 #include "base/error.h"
 #include "base/json_object.h"
 #include "text/unicode.h"
@@ -53,6 +55,13 @@ std::string_view Request::parameter(std::string_view name) const {
     rest.remove_prefix(pair.size());
   }
   return {};
+}
+
+std::string_view Request::bearer() const {
+  constexpr std::string_view kScheme = "bearer ";
+  const bool has_scheme = authorization.size() > kScheme.size() &&
+                          strncasecmp(authorization.data(), kScheme.data(), kScheme.size()) == 0;
+  return has_scheme ? trimmed(authorization.substr(kScheme.size())) : std::string_view();
 }
 
 Refusal Refusal::current() {

@@ -24,6 +24,8 @@ struct Request {
   std::string_view perform;        // X-Mien-Perform
 
   std::string_view path() const { return target.substr(0, target.find('?')); }
+  // The key in Authorization, or empty.
+  std::string_view bearer() const;
   // Empty when the query does not have it.
   std::string_view parameter(std::string_view name) const;
 };
@@ -63,6 +65,8 @@ class Refusal : public std::runtime_error {
 
   // For the exception in hand.
   static Refusal current();
+  // When Peer::gone().
+  static Refusal given_up() { return {503, "the request was given up"}; }
   int status() const { return status_; }
 
  private:

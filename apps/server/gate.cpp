@@ -132,12 +132,7 @@ void Gate::require_known_caller(const Request& request) const {
 }
 
 void Gate::require_key(const Request& request) const {
-  if (options_.key.empty()) return;
-  constexpr std::string_view kScheme = "bearer ";
-  if (lower_case(request.authorization.substr(0, kScheme.size())) == kScheme &&
-      is_secret(trimmed(request.authorization.substr(kScheme.size())), options_.key)) {
-    return;
-  }
+  if (!has_key() || is_secret(request.bearer(), options_.key)) return;
   for (std::string_view rest = request.subprotocols; !rest.empty();) {
     const std::string_view offered = rest.substr(0, rest.find(','));
     if (is_secret(trimmed(offered), key_subprotocol_)) return;

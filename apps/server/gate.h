@@ -24,6 +24,7 @@ class Gate {
   // own name at this machine (DNS rebinding), which shows in Host.
   void require_known_caller(const Request& request) const;
   void require_key(const Request& request) const;
+  bool has_key() const { return !options_.key.empty(); }
   // The pages that may hold ours in a frame, as Content-Security-Policy writes them.
   std::string frame_ancestors() const;
 

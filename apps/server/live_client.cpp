@@ -52,8 +52,7 @@ void LiveClient::obey(const Fields& fields) {
   const std::string& type = fields.text("type");
   if (type == "text" || type == "say") {
     fields.allow_only({"type", "text", "emotion", "intensity", "interrupt"});
-    feed(fields);
-    if (type == "say") end_text();
+    feed(fields, type == "say");
   } else if (type == "end") {
     fields.allow_only({"type"});
     end_text();
@@ -67,7 +66,7 @@ void LiveClient::obey(const Fields& fields) {
   }
 }
 
-void LiveClient::feed(const Fields& fields) {
+void LiveClient::feed(const Fields& fields, bool is_last) {
   const std::string& chunk = fields.text("text");
   if (!text_) {
     text_ = services_.show.begin(performance_options(fields, services_), fields.flag("interrupt"));
@@ -75,9 +74,13 @@ void LiveClient::feed(const Fields& fields) {
     outbox_.add_event(
         std::make_shared<std::string>(text_->ticket(JsonObject().add("type", "accepted")).text()));
   }
-  require_performable(text_bytes_ += chunk.size());
-  last_chunk_ = Clock::now();
-  text_->performance->feed(chunk);
+  text_bytes_ += chunk.size();
+  if (text_bytes_ <= kMaxPerformedBytes) {
+    last_chunk_ = Clock::now();
+    text_->performance->feed(chunk);
+  }
+  if (is_last) end_text();
+  require_performable(text_bytes_);
 }
 
 void LiveClient::end_text() {

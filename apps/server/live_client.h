@@ -34,7 +34,7 @@ class LiveClient {
 
  private:
   void obey(const Fields& fields);
-  void feed(const Fields& fields);
+  void feed(const Fields& fields, bool is_last);
   void end_text();
 
   Services& services_;

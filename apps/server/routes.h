@@ -6,6 +6,7 @@
 
 #include "server/bounds.h"
 #include "server/exchange.h"
+#include "server/fields.h"
 #include "server/services.h"
 
 namespace mien::server {
@@ -16,6 +17,9 @@ enum class Lane {
   work,     // about a thread for each core, for computing
   waiting,  // a thread of its own, for waiting on another server or on the robot
 };
+
+// The largest body that a network thread reads.
+constexpr std::size_t kMaxQuickBytes = 2 << 10;
 
 // What a handler is given.
 struct Call {
@@ -29,6 +33,15 @@ struct Call {
   }
   // For writing replies.
   void move_to_writer() const { move_to(services.has_llm() ? Lane::waiting : Lane::work); }
+  // The body. Like the next, it may move the handler.
+  Fields fields() const {
+    if (request.body.size() > kMaxQuickBytes) move_to(Lane::work);
+    return Fields(request.body);
+  }
+  Desk::Labeller& labeller(const std::string& set = {}) const {
+    if (!services.classifies_quickly) move_to(Lane::work);
+    return desk.labeller(set);
+  }
 
   const Request& request;
   std::string_view id;  // the {id} of the path

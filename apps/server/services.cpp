@@ -20,6 +20,15 @@ Responder ready_responder(const ApiOptions& options) {
   return responder;
 }
 
+bool is_quick(Classifier classifier) {
+  for (int attempt = 0; attempt < 20; ++attempt) {
+    const auto start = std::chrono::steady_clock::now();
+    classifier.classify("What a lovely morning it is, and how glad I am to see you!");
+    if (std::chrono::steady_clock::now() - start < std::chrono::microseconds(200)) return true;
+  }
+  return false;
+}
+
 std::map<std::string, LabelSet> sets_for(const LabelSet& own) {
   std::map<std::string, LabelSet> sets;
   for (const std::string& name : resource_names("assets/labels", ".toml")) {
@@ -36,6 +45,7 @@ Services::Services(ApiOptions given, Show& running)
     : options(std::move(given)),
       classifier(options.responder.replier.classifier),
       responder(ready_responder(options)),
+      classifies_quickly(is_quick(classifier)),
       label_sets(sets_for(classifier.labels())),
       actions(load_actions(running.performer().rigs(), options.performer.actions)),
       show(running),

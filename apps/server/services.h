@@ -42,6 +42,7 @@ struct Services {
   const ApiOptions options;
   const Classifier classifier;  // each Desk copies these two
   const Responder responder;
+  const bool classifies_quickly;  // enough for a network thread, as a large model of the user's may not
   const std::map<std::string, LabelSet> label_sets;  // the built-in ones that the classifier can answer in
   const std::vector<Action> actions;
   Show& show;

@@ -65,10 +65,16 @@ HttpClient::HttpClient(std::string url, std::string key_variable, HttpLimits lim
 HttpClient::HttpClient(HttpClient&&) noexcept = default;
 HttpClient::~HttpClient() = default;
 
+void HttpClient::lend_key(std::string_view key) {
+  if (!key_.empty() || key == lent_key_) return;
+  lent_key_ = key;
+  transport_.reset();
+}
+
 bool HttpClient::post(const std::string& json, const OnBody& on_body, const Cancelled& cancelled) {
   if (!transport_) {
-    transport_.reset(
-        module_function<decltype(mien_open_http)>("curl", "mien_open_http")(url_, key_, limits_));
+    transport_.reset(module_function<decltype(mien_open_http)>("curl", "mien_open_http")(
+        url_, key_.empty() ? lent_key_ : key_, limits_));
   }
   const HttpOutcome outcome = transport_->post(json, on_body, cancelled);
   if (outcome.cancelled) return false;

@@ -58,6 +58,8 @@ class HttpClient {
   // failure.
   bool post(const std::string& json, const OnBody& on_body, const Cancelled& cancelled = {});
   bool get(const OnBody& on_body, const Cancelled& cancelled = {}) { return post({}, on_body, cancelled); }
+  // Someone else's key, for the next requests. It is used only where the environment has none.
+  void lend_key(std::string_view key);
 
   // The URL without its password and query, for messages.
   const std::string& name() const { return name_; }
@@ -72,6 +74,7 @@ class HttpClient {
   std::string name_;
   std::string key_variable_;
   std::string key_;
+  std::string lent_key_;
   HttpLimits limits_;
   std::unique_ptr<HttpTransport> transport_;
 };

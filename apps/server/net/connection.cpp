@@ -200,12 +200,15 @@ class Connection final : public Link, public Peer, public std::enable_shared_fro
   // Counts the body so far. False when there is no room for it.
   bool hold() {
     const std::size_t bytes = parser_->get().body().size();
-    if (bytes <= kSmallBytes) return true;
-    const std::size_t all = site_.held_bytes += bytes - std::exchange(held_, bytes);
-    if (bytes <= admission_.max_body() && all <= kMaxHeldBytes) return true;
+    if (bytes <= kSmallBytes || (bytes <= admission_.max_body() && has_room_for(bytes))) return true;
     reject(bytes > admission_.max_body() ? admission_.too_large()
                                          : Refusal(503, "too many large requests are arriving"));
     return false;
+  }
+
+  // Makes this the connection's share.
+  bool has_room_for(std::size_t bytes) {
+    return (site_.held_bytes += bytes - std::exchange(held_, bytes)) <= kMaxHeldBytes;
   }
 
   void dispatch() {
@@ -259,6 +262,9 @@ class Connection final : public Link, public Peer, public std::enable_shared_fro
 
   void respond(Response response) {
     if (broken_ && streaming_) return;
+    if (response.body.size() > kLargeBytes && !has_room_for(held_ + response.body.size())) {
+      response = refuse(admission_.protocol(), {503, "too many large answers are waiting for their readers"});
+    }
     if (streaming_) {
       head_ = takes_chunks() ? "0\r\n\r\n" : "";
     } else {

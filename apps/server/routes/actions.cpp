@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "motion/mixer.h"
-#include "server/fields.h"
 #include "server/live_client.h"
 #include "server/routes.h"
 #include "text/unicode.h"
@@ -84,7 +83,7 @@ Response actions(Call& call) {
 
 Response preview_action(Call& call) {
   call.move_to(Lane::work);
-  const Fields fields(call.request.body);
+  const Fields fields = call.fields();
   fields.allow_only({"action", "seconds", "intensity", "perform", "text", "interrupt"});
   const std::string& file = fields.text("action");
   if (file.size() > kMaxActionBytes) throw Refusal(413, "an action has at most {} bytes", kMaxActionBytes);

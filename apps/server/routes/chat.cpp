@@ -140,7 +140,7 @@ void ChatPerformance::cancel() {
 
 Response chat_completions(Call& call) {
   call.move_to_writer();
-  const Fields fields(call.request.body);
+  const Fields fields = call.fields();
   const bool has_llm = call.services.has_llm();
   const bool streams = fields.flag("stream");
   Responder& responder = call.desk.responder();

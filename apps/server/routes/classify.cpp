@@ -1,18 +1,17 @@
 #include "base/error.h"
-#include "server/fields.h"
 #include "server/routes.h"
 
 namespace mien::server {
 
 Response classify(Call& call) {
-  const Fields fields(call.request.body);
+  const Fields fields = call.fields();
   fields.allow_only({"text", "texts", "labels", "words"});
   const bool explains = fields.flag("words");
   const bool is_batch = fields.has("texts");
   if (is_batch == fields.has("text")) throw Error("give either `text` or `texts`");
   if (explains || is_batch) call.move_to(Lane::work);
 
-  Desk::Labeller& labeller = call.desk.labeller(fields.text_or("labels"));
+  Desk::Labeller& labeller = call.labeller(fields.text_or("labels"));
   Response response;
   response.body.reserve(1024);
   const auto add = [&](std::string_view text) {

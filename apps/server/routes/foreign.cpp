@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "base/error.h"
-#include "server/fields.h"
 #include "server/routes.h"
 
 namespace mien::server {
@@ -60,7 +59,7 @@ std::string sequence_of(const Json& input) {
 
 Response predict_each(Call& call) {
   const auto start = std::chrono::steady_clock::now();
-  const Fields fields(call.request.body);
+  const Fields fields = call.fields();
   const Json* inputs = fields.find("inputs");
   if (!inputs) throw Error("`inputs` is required");
   const bool raw = fields.flag("raw_scores");
@@ -70,7 +69,7 @@ Response predict_each(Call& call) {
   }
   if (is_batch) call.move_to(Lane::work);
 
-  Classifier& classifier = call.desk.labeller().classifier;
+  Classifier& classifier = call.labeller().classifier;
   Response response{is_batch ? "[" : ""};
   std::size_t characters = 0;
   for (std::size_t index = 0; index < (is_batch ? inputs->size() : 1); ++index) {
@@ -98,8 +97,8 @@ Response tavern_labels(Call& call) {
 }
 
 Response tavern_classify(Call& call) {
-  const Fields fields(call.request.body);
-  Classifier& classifier = call.desk.labeller().classifier;
+  const Fields fields = call.fields();
+  Classifier& classifier = call.labeller().classifier;
   Response response{R"({"classification":)"};
   append_ranking(classifier.labels(), classifier.classify(fields.text("text")).scores, false, response.body);
   response.body += '}';

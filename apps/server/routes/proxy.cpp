@@ -1,4 +1,4 @@
-// OpenAI's routes with --llm. Nothing of a client's request but its body goes on, so neither does our key.
+// OpenAI's routes with --llm.
 #include <nlohmann/json.hpp>
 #include <utility>
 
@@ -12,6 +12,11 @@ namespace {
 
 // A shorter key, such as "ollama", is no secret, and may well be a word of the answer.
 constexpr std::size_t kShortestSecret = 8;
+
+// A client that has only changed its URL still sends the key of its own model. Ours never goes on.
+void lend_key(const Call& call, HttpClient& llm) {
+  llm.lend_key(call.services.options.gate.has_key() ? "" : call.request.bearer());
+}
 
 // The other server's own status and error, where it has given one.
 Response pass_failure_on(const HttpError& error, const HttpClient& llm) {
@@ -32,6 +37,13 @@ std::size_t event_length(std::string_view bytes) {
   return 0;
 }
 
+// Of the last bytes of a stream. Half an event would hide from the client that the answer broke off.
+bool is_whole_event(std::string_view rest) {
+  constexpr std::string_view kField = "data:";
+  return rest.starts_with(kField) &&
+         (rest.ends_with("[DONE]") || nlohmann::json::accept(rest.substr(kField.size())));
+}
+
 // To the end of the object in `json`, which has fields already. Its other bytes stay as they are.
 void add_fields(const JsonObject& fields, std::string& json) {
   json.replace(json.rfind('}'), 1, "," + fields.text().substr(1));
@@ -44,19 +56,22 @@ class Relay {
       : call_(call), intent_(intent), llm_(call.desk.llm()), performance_(call, face()), streams_(streams) {}
 
   Response run(const std::string& body) {
+    lend_key(call_, llm_);
     try {
       const auto on_bytes = [this](std::string_view bytes) { take(bytes); };
       llm_.post(body, on_bytes, [this] { return answer_.done() || call_.peer.gone(); });
     } catch (const HttpError& error) {
       return began_ ? break_off({502, "{}", error.what()}) : pass_failure_on(error, llm_);
+    } catch (const std::exception&) {
+      return break_off(Refusal::current());
     }
     if (!answer_.done() && call_.peer.gone()) {
       performance_.cancel();
-      return break_off({503, "the request was given up"});
+      return break_off(Refusal::given_up());
     }
     // A server may answer a request for a stream with one object, and may leave out the last blank line.
     if (!streams_ || (!began_ && !trimmed(waiting_).starts_with("data:"))) return whole();
-    if (!answer_.done() && !trimmed(waiting_).empty()) take("\n\n");
+    if (!answer_.done() && is_whole_event(trimmed(waiting_))) take("\n\n");
     if (answer_.complete() || answer_.fault()) return event_stream();
     return break_off({502, "{} broke off its answer before the end", llm_.name()});
   }
@@ -148,6 +163,7 @@ Response pass_chat_on(Call& call, const Fields& fields, const Intent& intent) {
 Response pass_models_on(Call& call) {
   call.move_to(Lane::waiting);
   HttpClient llm = llm_client(call.services.options.responder.llm, "/models");
+  lend_key(call, llm);
   std::string body;
   try {
     llm.get([&](std::string_view bytes) { body += bytes; }, [&] { return call.peer.gone(); });

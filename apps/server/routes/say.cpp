@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "engine/result_json.h"
 #include "server/encoding.h"
-#include "server/fields.h"
 #include "server/live_client.h"
 #include "server/routes.h"
 #include "text/unicode.h"
@@ -34,7 +33,11 @@ Response render(const Call& call, const std::string& text, PerformanceOptions op
 
   Samples samples;
   std::vector<std::vector<double>> frames;
-  for (Moment moment; performer.render(moment);) {
+  const auto require_client = [&] {
+    if (call.peer.gone()) throw Refusal::given_up();
+  };
+  for (Moment moment; performer.render(moment, require_client);) {
+    if ((frames.size() + 1) % kFramesPerSecond == 0) require_client();
     if (frames.size() == kMaxRenderedSeconds * kFramesPerSecond) {
       throw Refusal(413, "the speech would last more than {} seconds", kMaxRenderedSeconds);
     }
@@ -58,7 +61,7 @@ Response render(const Call& call, const std::string& text, PerformanceOptions op
 }  // namespace
 
 Response say(Call& call) {
-  const Fields fields(call.request.body);
+  const Fields fields = call.fields();
   fields.allow_only({"text", "emotion", "intensity", "output", "wait", "interrupt"});
   const std::string& text = fields.text("text");
   if (trimmed(text).empty()) throw Error("nothing to say: the text is empty");
@@ -81,7 +84,7 @@ Response say(Call& call) {
 }
 
 Response cancel(Call& call) {
-  const Fields fields(call.request.body);
+  const Fields fields = call.fields();
   fields.allow_only({"id"});
   return {JsonObject().add("cancelled", call.services.show.cancel(fields.whole_number("id"))).text()};
 }

@@ -4,7 +4,6 @@
 #include "base/error.h"
 #include "engine/result_json.h"
 #include "engine/talk/turn.h"
-#include "server/fields.h"
 #include "server/routes.h"
 #include "text/unicode.h"
 
@@ -58,7 +57,7 @@ void add_affect(std::string_view name, std::string_view text, Classifier& classi
 
 Response reply(Call& call) {
   call.move_to_writer();
-  const Fields fields(call.request.body);
+  const Fields fields = call.fields();
   fields.allow_only({"text", "turns", "emotion", "every_emotion", "n"});
   Responder& responder = call.desk.responder();
   const std::vector<std::string> emotions =
@@ -82,7 +81,7 @@ Response reply(Call& call) {
 }
 
 Response create_conversation(Call& call) {
-  const bool is_saved = !Fields(call.request.body).empty();
+  const bool is_saved = !call.fields().empty();
   const std::string id = call.services.conversations.add(
       is_saved ? Conversation::from_json(call.request.body, "the body") : call.services.options.opening);
   Response response{JsonObject().add("id", id).text(), 201};
@@ -103,7 +102,7 @@ Response delete_conversation(Call& call) {
 Response turn(Call& call) {
   call.move_to_writer();
   const std::shared_ptr<Session> session = call.services.conversations.find(call.id);
-  const Fields fields(call.request.body);
+  const Fields fields = call.fields();
   fields.allow_only({"text", "emotion", "perform", "interrupt"});
   const std::string& text = fields.text("text");
   if (trimmed(text).empty()) throw Error("there is nothing to answer: the text is empty");
@@ -132,8 +131,8 @@ Response turn(Call& call) {
   const Intent& intent = outcome.intent;
   const Reply written = outcome.reply.value_or(Reply{"", intent.emotion, intent.heard});
   JsonObject json = reply_json(intent, written);
-  add_affect("heard_affect", text, call.desk.labeller().classifier, json);
-  add_affect("affect", written.text, call.desk.labeller().classifier, json);
+  add_affect("heard_affect", text, call.labeller().classifier, json);
+  add_affect("affect", written.text, call.labeller().classifier, json);
   if (act.performance) json.add("performance", act.id);
   return {json.text()};
 }
