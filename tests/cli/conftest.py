@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from llm_server import LlmServer
 from serving import Server
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -92,6 +93,12 @@ def terminal(tmp_path):
         each.process.wait()
         os.close(each.keyboard)
         os.close(each.device)
+
+
+@pytest.fixture
+def llm():
+    with LlmServer() as server:
+        yield server
 
 
 @pytest.fixture

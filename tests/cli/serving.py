@@ -16,6 +16,8 @@ from websockets.sync.client import connect
 
 OPENAPI = json.loads((Path(__file__).resolve().parents[2] / "apps/server/openapi.json").read_text())
 PATIENCE = 60
+HAPPY, SAD = "I am so happy!", "My dog died yesterday."
+STORY = "It went on and on for a very long time. " * 100
 
 
 def validate(value, schema):
@@ -23,11 +25,11 @@ def validate(value, schema):
     Draft202012Validator(schema | {"components": OPENAPI["components"]}).validate(value)
 
 
-def until(condition):
+def until(condition, pause=0.02):
     deadline = time.monotonic() + PATIENCE
     while not (result := condition()):
         assert time.monotonic() < deadline
-        time.sleep(0.02)
+        time.sleep(pause)
     return result
 
 
@@ -40,6 +42,19 @@ class Answer:
     @property
     def json(self):
         return json.loads(self.body)
+
+
+def raw_post(path, body, headers=""):
+    """For a socket of Server.connect()."""
+    sent = json.dumps(body)
+    head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\n{headers}Content-Length: {len(sent)}\r\n"
+    return f"{head}\r\n{sent}".encode()
+
+
+def answer_on(connection):
+    with http.client.HTTPResponse(connection) as response:
+        response.begin()
+        return Answer(response.status, response.headers, response.read())
 
 
 def hold_to_document(method, path, sent, answer):
@@ -103,7 +118,8 @@ class Server:
 
     def await_url(self):
         assert select.select([self.process.stdout], [], [], PATIENCE)[0]
-        self.url = self.process.stdout.readline().decode().strip()
+        line = self.process.stdout.readline().decode().strip()
+        self.url = json.loads(line)["url"] if line.startswith("{") else line
         assert self.url.startswith("http://127.0.0.1:"), self.log.read_text()
         self.port = int(self.url.rsplit(":", 1)[1])
         return self
@@ -141,9 +157,10 @@ class Server:
         self.sockets[-1].sendall(sent)
         return self.sockets[-1]
 
-    def listen(self, query="", **options):
+    def listen(self, query="", host="127.0.0.1", **options):
+        """`host` is only the name in the handshake."""
         options = {"sock": self.connect(), "max_queue": None, "open_timeout": PATIENCE} | options
-        return Listener(connect(f"ws://127.0.0.1:{self.port}/v1/live{query}", **options).__enter__())
+        return Listener(connect(f"ws://{host}:{self.port}/v1/live{query}", **options).__enter__())
 
     def stop(self):
         """It must end cleanly, unless the test has ended it."""

@@ -4,69 +4,9 @@ import json
 import signal
 import socket
 import subprocess
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-
-KEY = "sk-test-0123456789"
-
-
-def event(content=None, index=0, finish=None):
-    delta = {} if content is None else {"content": content}
-    choices = [{"index": index, "delta": delta, "finish_reason": finish}]
-    chunk = {"id": "c1", "object": "chat.completion.chunk", "created": 1, "model": "m", "choices": choices}
-    return f"data: {json.dumps(chunk, ensure_ascii=False)}\n\n".encode()
-
-
-def says(*texts):
-    """A stream with a choice for each text, a character at a time."""
-    events = [event(letter, index) for index, text in enumerate(texts) for letter in text]
-    ends = [event(index=index, finish="stop") for index in range(len(texts))]
-    return [b": ping\n\n", *events, *ends, b'data: {"choices":[],"usage":{}}\n\n', b"data: [DONE]\n\n"]
-
-
-class Handler(BaseHTTPRequestHandler):
-    """Plays the server's next answer: (status, headers, body), or a list of bytes and events to wait for."""
-
-    def log_message(self, *_):
-        pass
-
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append(body | {"key": self.headers["Authorization"], "path": self.path})
-        roles = [message["role"] for message in body["messages"]]
-        valid = (
-            self.path == "/v1/chat/completions"
-            and self.headers["Content-Type"] == "application/json"
-            and set(body) <= {"model", "messages", "stream", "n", "seed", "temperature", "max_tokens"}
-            and roles == ["system", *["user", "assistant"] * (len(roles) // 2 - 1), "user"]
-        )
-        answer = self.server.answers.pop(0) if valid else (418, {}, "not a valid request")
-        status, headers, parts = answer if isinstance(answer, tuple) else (200, {}, answer)
-        self.send_response(status)
-        for name, value in headers.items():
-            self.send_header(name, value)
-        self.end_headers()
-        for part in [parts.encode()] if isinstance(parts, str) else parts:
-            if isinstance(part, threading.Event):
-                part.wait(20)
-            else:
-                self.wfile.write(part)
-
-
-@pytest.fixture
-def llm():
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    server.handle_error = lambda *_: None  # Mien may hang up
-    server.answers, server.requests, server.release = [], [], threading.Event()
-    server.url = f"http://127.0.0.1:{server.server_port}"
-    server.options = ["--llm", server.url, "--llm-model", "m"]
-    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-    yield server
-    server.release.set()
-    server.shutdown()
-    server.server_close()
+from llm_server import KEY, event, says
 
 
 def said(request):
