@@ -133,7 +133,7 @@ def test_chat_shows_emotions_and_mood_and_outlives_a_reload(visit, mien):
     page = visit()
     send(page, "#chat-text", "I am so happy, this is wonderful!")
     expect(page.locator(".turn .chip")).to_have_text(["joy", "joy"])
-    expect(page.locator("#caption .chip")).to_have_text("joy")
+    wait_for(page, "probe.poses.some((pose) => pose.cheek > 80)")
     page.reload()
     page.wait_for_selector("#panels:not([inert])")
     page.select_option("#chat-emotion", "surprise")
@@ -322,6 +322,9 @@ def test_the_editor_opens_files_and_names_their_mistakes(visit, mien):
     path.write_text(head + "controls.smile = 0.5\r\ncues.words = ['say \"hi\" \\ 你好']\r\n")
     page.set_input_files("#editor-file", path)
     expect(page.locator("#editor-name")).to_have_value("wink")
+    page.get_by_text("Timing, voice and cue words").click()
+    send(page, "#editor-loop-start", "50")
+    expect(page.get_by_role("alert")).to_have_text("The loop must end after it starts.")
     page.get_by_text("Controls for any rig").click()
     page.get_by_role("slider", name="frown", exact=True).fill("0.25")
     written = draft(page, mien.folder)
@@ -390,6 +393,9 @@ def test_a_refusal_is_shown_and_the_text_is_not_lost(visit):
     page.keyboard.press("Enter")
     expect(page.locator(".turn .chip")).to_have_count(2)
     expect(page.locator("#problem-text")).to_be_empty()
+    page.get_by_role("tab", name="Perform").click()
+    send(page, "#perform-text", "Привет")
+    expect(page.get_by_role("alert")).to_contain_text("no English or Chinese words")
 
 
 def test_the_face_alone_is_transparent_and_follows_the_server(visit, server):

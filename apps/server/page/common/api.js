@@ -89,7 +89,7 @@ export async function loadCatalogue() {
 
 /**
  * Performs a text now, in place of whatever is being performed.
- * @type {(options: {text: string, emotion?: string, intensity?: number}) => Promise<void>}
+ * @type {(options: {text: string, emotion?: string, intensity?: number, wait?: boolean}) => Promise<any>}
  */
 export const say = (options) => request("POST", "/v1/say", { ...options, interrupt: true });
 

@@ -1,6 +1,7 @@
 // The fields for all of an action but its keyframes.
 
 import { byId } from "../common/dom.js";
+import { showProblem } from "../common/forms.js";
 
 /** @typedef {import("../common/api.js").Action} Action */
 
@@ -68,12 +69,15 @@ export function setUpSettings(draft) {
     bind(
       id,
       (action) => action.loop?.[end] ?? "",
-      (field) =>
-        draft.edit((action) => {
-          const loop = action.loop ?? [0, draft.seconds];
-          loop[end] = field.valueAsNumber;
-          action.loop = field.value ? loop : undefined;
-        }),
+      (field) => {
+        /** @type {[number, number]} */
+        const loop = [...(draft.action.loop ?? [0, draft.seconds])];
+        loop[end] = field.valueAsNumber;
+        const backward = loop[0] >= loop[1];
+        showProblem(backward ? "The loop must end after it starts." : "");
+        if (backward) field.value = String(draft.action.loop?.[end] ?? "");
+        else draft.edit((action) => (action.loop = field.value ? loop : undefined));
+      },
     );
   }
 }

@@ -3,7 +3,7 @@
 import { say } from "../common/api.js";
 import { byId, element } from "../common/dom.js";
 import { portrait } from "../common/emotions.js";
-import { onSend } from "../common/forms.js";
+import { attempt, onSend } from "../common/forms.js";
 
 /** @type {(catalogue: import("../common/api.js").Catalogue) => void} */
 export function setUpPerform(catalogue) {
@@ -27,8 +27,14 @@ export function setUpPerform(catalogue) {
   );
   choices.addEventListener("change", () => (intensity.disabled = automatic.checked));
 
-  onSend(byId("perform-text", HTMLTextAreaElement), (text) => {
+  /** @type {(text: string) => Promise<void>} */
+  async function perform(text) {
     const emotion = String(new FormData(byId("perform-form", HTMLFormElement)).get("emotion"));
-    return say(automatic.checked ? { text } : { text, emotion, intensity: intensity.valueAsNumber });
-  });
+    const manner = automatic.checked ? {} : { emotion, intensity: intensity.valueAsNumber };
+    const { sentences, cancelled } = await say({ text, ...manner, wait: true });
+    if (sentences.length === 0 && !cancelled)
+      throw new Error("The voice found no English or Chinese words to speak in that text.");
+  }
+  // The form does not wait for the end, so that another text can interrupt this one.
+  onSend(byId("perform-text", HTMLTextAreaElement), async (text) => void attempt(() => perform(text)));
 }
