@@ -42,18 +42,19 @@ SHOW_PORTRAITS = """async (names) => {
   document.body.replaceChildren(sheet);
 }"""
 
-# Holds the face at the first frame of speech with a full smile and open eyes.
-CATCH_A_SMILE = """() => new Promise((resolve) => {
-  const face = document.getElementById("face");
+# Holds the stage at the first frame of the last reply that has a full smile and open eyes.
+CATCH_A_SMILE = """(turns) => {
+  const [stage, face, caption] = ["stage", "face", "caption"].map((id) => document.getElementById(id));
   (function look() {
+    const reply = document.querySelectorAll(".character .bubble")[turns - 1];
+    const speaks = reply?.textContent.includes(caption.lastChild?.textContent);
     const { cheek, eyelids, mouth_open, mouth_round } = face.pose;
-    const smiles = cheek > 170 && eyelids > 170 && mouth_open > 90 && mouth_round < 30;
-    if (!smiles) return requestAnimationFrame(look);
-    document.getElementById("stage").replaceWith(document.getElementById("stage").cloneNode(true));
+    const smiles = cheek > 170 && eyelids > 170 && mouth_open > 70 && mouth_round < 60;
+    if (!speaks || !smiles) return requestAnimationFrame(look);
+    stage.replaceWith(Object.assign(stage.cloneNode(true), { className: "held" }));
     document.getElementById("face").pose = face.pose;
-    resolve();
   })();
-})"""
+}"""
 
 
 def save(picture: bytes, name: str) -> None:
@@ -61,20 +62,19 @@ def save(picture: bytes, name: str) -> None:
 
 
 def open_page(browser: Browser, url: str) -> Page:
-    page = browser.new_page(viewport={"width": 1224, "height": 780})
+    page = browser.new_page(viewport={"width": 1224, "height": 780}, reduced_motion="reduce")
     page.goto(url)
     page.wait_for_selector("#panels:not([inert])")
     return page
 
 
 def take_conversation(page: Page) -> None:
+    page.evaluate(CATCH_A_SMILE, len(TURNS))
     for number, text in enumerate(TURNS):
-        page.wait_for_selector("#caption:empty", state="attached")
         page.fill("#chat-text", text)
         page.press("#chat-text", "Enter")
         page.locator(".turn.character").nth(number).wait_for()
-        page.wait_for_selector("#caption .chip")
-    page.evaluate(CATCH_A_SMILE)
+    page.wait_for_selector("#stage.held")
     save(page.screenshot(), "page.png")
 
 
