@@ -11,12 +11,16 @@ foreach(layer ${folders})
     continue()
   endif()
   file(GLOB sources CONFIGURE_DEPENDS unit/${layer}/*.cpp)
+  if(MIEN_SANITIZE)
+    list(FILTER sources EXCLUDE REGEX "/allocation_test.cpp$")  # it replaces operator new, as the sanitizers do
+  endif()
   add_executable(test_${layer} ${sources})
   target_include_directories(test_${layer} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_compile_options(test_${layer} PRIVATE -O0)
   target_link_libraries(test_${layer} PRIVATE mien_${layer} GTest::gtest_main GTest::gmock rapidcheck)
   set_target_properties(test_${layer} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_test(NAME ${layer} COMMAND test_${layer})
+  set_tests_properties(${layer} PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)  # the property tests' cases
 endforeach()
 
 add_subdirectory(fuzz)
