@@ -112,8 +112,9 @@ TEST(Performer, WithoutAVoiceTheLipsFollowARecording) {
   recording.samples.insert(recording.samples.begin(), recording.sample_rate, 0);
   const mien::Performer mime({.rig = "arkit", .silent = true});
   const mien::Clip clip = mime.render(kTwoSentences, {.emotion = "neutral", .recording = recording});
-  EXPECT_FALSE(
-      std::ranges::search(clip.audio.samples, std::span(original.audio.samples).subspan(9000, 9000)).empty());
+  const auto& played = clip.audio.samples;
+  const auto piece = std::span(original.audio.samples).subspan(9000, 9000);
+  EXPECT_NE(std::search(played.begin(), played.end(), piece.begin(), piece.end()), played.end());
   ASSERT_EQ(clip.sentences.size(), 2);
   EXPECT_NEAR(clip.sentences[0].start, original.sentences[0].start + 1, 0.1);
   EXPECT_NEAR(clip.sentences[1].start, original.sentences[1].start + 1, 0.6);
