@@ -1,8 +1,10 @@
 #include "server/fields.h"
 
 #include <fmt/format.h>
+#include <unicode/utf16.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -38,11 +40,32 @@ void require_modest(std::string_view json) {
   }
 }
 
+// JavaScript cuts text by UTF-16 units, as SillyTavern does a long message, and then sends half an emoji.
+// Each such half becomes U+FFFD.
+std::string without_lone_surrogates(std::string json) {
+  constexpr std::size_t kEscapeBytes = 6;
+  const auto unit_at = [&](std::size_t at) {
+    unsigned unit = 0;
+    if (at + kEscapeBytes <= json.size() && json.compare(at, 2, "\\u") == 0) {
+      std::from_chars(json.data() + at + 2, json.data() + at + kEscapeBytes, unit, 16);
+    }
+    return unit;
+  };
+  for (std::size_t at = 0; (at = json.find('\\', at)) != std::string::npos; at += 2) {
+    if (U16_IS_LEAD(unit_at(at)) && U16_IS_TRAIL(unit_at(at + kEscapeBytes))) {
+      at += kEscapeBytes;
+    } else if (U16_IS_SURROGATE(unit_at(at))) {
+      json.replace(at, kEscapeBytes, "\\ufffd");
+    }
+  }
+  return json;
+}
+
 Json parse(std::string_view body) {
   if (trimmed(body).empty()) return Json::object();
   require_modest(body);
   try {
-    return Json::parse(body);
+    return Json::parse(without_lone_surrogates(std::string(body)));
   } catch (const Json::parse_error& error) {
     throw Error(
         R"(the body is not valid JSON in UTF-8, at byte {}; send an object such as {{"text": "Hello"}})",

@@ -53,6 +53,12 @@ def test_bad_bodies_are_refused_with_their_cause(server, body, status, cause):
     assert cause in server.refusal("/v1/classify", body, status)
 
 
+def test_half_an_emoji_is_taken_as_javascript_sends_it(server):
+    cut = "\ude00 I am so happy \\ud83d \ud83d😀\ud83d"
+    assert server.post("/v1/classify", text=cut)["text"] == "\ufffd I am so happy \\ud83d \ufffd😀\ufffd"
+    assert server.post("/api/classify", text=cut)["classification"][0]["label"] == "joy"
+
+
 def test_sillytavern(server):
     assert server.get("/api/modules") == {"modules": ["classify"]}
     labels = server.get("/api/classify/labels")["labels"]

@@ -124,13 +124,16 @@ def test_too_much_work_gets_429_and_is_dropped_when_its_clients_leave(serve):
     assert server.metric('mien_requests_total{route="/v1/say",method="POST",status="503"}') > 200
 
 
-def test_too_many_large_bodies_get_503(server):
-    start = b"POST /v1/chat/completions HTTP/1.1\r\nContent-Length: 16000001\r\n\r\n" + b" " * 16000000
-    clients = [server.connect(start) for _ in range(17)]
-    refused, _, _ = select.select(clients, [], [], 60)
-    assert answer_on(refused[0]).status == 503
+def test_too_many_large_requests_and_answers_get_503(server):
+    size = ((256 << 20) - 10_000) // 17
+    start = b"POST /v1/chat/completions HTTP/1.1\r\nContent-Length: %d\r\n\r\n" % (size + 1) + b" " * size
+    for _ in range(17):
+        server.connect(start)
+    batch = raw_post("/v1/classify", {"texts": ["a"] * 500})
+    until(lambda: b"too many large answers" in answer_on(server.connect(batch)).body, pause=0.2)
+    assert "too many large requests" in server.refusal("/v1/classify", {"text": STORY * 100}, 503)
     server.post("/v1/classify", text=HAPPY)
-    for client in clients:
+    for client in server.sockets:
         client.close()
     until(lambda: server.metric("mien_connections") == 1)
     server.post("/v1/classify", text=STORY * 100)
