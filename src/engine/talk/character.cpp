@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/resources.h"
 #include "base/setting.h"
+#include "emotion/labels.h"
 #include "text/unicode.h"
 
 namespace mien {

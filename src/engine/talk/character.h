@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "emotion/labels.h"
 #include "text/language.h"
 
 namespace mien {
