@@ -71,6 +71,9 @@ class Performance {
   // Stops the sound, drops the rest and eases the face to rest. It works at any stage and returns at once.
   virtual void cancel() = 0;
 
+  // Whether a tag with this name is shown, and so not spoken.
+  virtual bool has_action(std::string_view name) const = 0;
+
   // Empty until the text has been performed or cancelled.
   virtual std::optional<Heard> outcome() const = 0;
   // Throws the Error that broke the performance off, if any did.

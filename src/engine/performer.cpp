@@ -45,6 +45,10 @@ class Handle final : public Performance {
     queue_->cancel(*script_);
   }
 
+  bool has_action(std::string_view name) const override {
+    return queue_->rehearser.chooser().has_action(name);
+  }
+
   std::optional<Heard> outcome() const override {
     const Lock lock(queue_->mutex);
     return is_over() ? std::optional(script_->heard) : std::nullopt;

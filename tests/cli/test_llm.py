@@ -35,6 +35,14 @@ def test_any_usual_form_of_the_url_works(mien, llm, path):
     assert mien.json("reply", "Hi", "--llm", llm.url + path)[0]["text"] == "Hello."
 
 
+def test_the_tag_of_a_users_own_action_is_not_printed(mien, llm):
+    (mien.folder / "mine").mkdir()
+    (mien.folder / "mine/wag.toml").write_text("format = 'mien-action'\nversion = 1\ncontrols.smile = 1")
+    llm.answers = [says("[wag] Time for a walk.")]
+    (reply,) = mien.json("chat", *llm.options, "--actions", "mine", "--no-play", stdin="Hi.\n")
+    assert reply["text"] == "Time for a walk."
+
+
 CANDIDATES = ["The bus leaves at noon.", "That is wonderful, I am so happy!", "I am terrified."]
 
 

@@ -20,7 +20,8 @@ const Value& for_emotion(const std::map<std::string, Value>& table, const std::s
 }
 
 // An LLM's markup, tags and reasoning are no part of what is said.
-std::string as_spoken(std::string_view written) {
+std::string as_spoken(std::string_view written, const EmotionTest& is_action) {
+  if (is_action) return spoken_text(written, is_action);
   static const LabelSet actions = LabelSet::load("actions");
   return spoken_text(written, [](std::string_view name) { return actions.find(name).has_value(); });
 }
@@ -126,7 +127,7 @@ struct Responder::State {
     std::vector<Ranked> ranked;
     for (std::string& written : server.write({system_prompt(intent), conversation.history(), options.count,
                                               options.on_text, options.cancelled})) {
-      std::string spoken = as_spoken(written);
+      std::string spoken = as_spoken(written, options.is_action);
       if (spoken.empty() || std::ranges::count(ranked, spoken, &Ranked::spoken) > 0) continue;
       const std::tuple merit(is_tactful(intent, spoken), !conversation.has_said(spoken),
                              replier.feeling(spoken, emotions().require(intent.emotion)));

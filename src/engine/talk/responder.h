@@ -42,6 +42,8 @@ struct WritingOptions {
   std::function<void(std::string_view piece)> on_text;
   // Asked at least every 10 ms while an LLM writes. After a cancel there may be no reply.
   std::function<bool()> cancelled;
+  // Which names in an LLM's tags are actions; by default the built-in ones.
+  std::function<bool(std::string_view name)> is_action;
 };
 
 // A character's side of a conversation: it hears, decides how to feel, and writes. It keeps nothing of any

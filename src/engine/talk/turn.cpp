@@ -23,6 +23,7 @@ TurnOutcome take_turn(Responder& responder, Conversation& conversation, std::str
         if (options.on_text) options.on_text(piece);
       };
       if (!writing.cancelled) writing.cancelled = [&] { return performance->outcome().has_value(); };
+      writing.is_action = [&](std::string_view name) { return performance->has_action(name); };
     }
     std::vector<Reply> replies = responder.write(conversation, outcome.intent, writing);
     if (!replies.empty()) outcome.reply = std::move(replies.front());
