@@ -1,7 +1,7 @@
 """Times Mien beside PyTorch on one thread, and prints Markdown tables. See docs/performance.md.
 
 python bench/pytorch.py --data-dir DATA turn
-python bench/pytorch.py --data-dir DATA train --precision bfloat16
+python bench/pytorch.py --data-dir DATA train --precision bfloat16 --device cuda
 """
 
 import argparse
@@ -107,12 +107,13 @@ def train_in_pytorch(
         ]
         for pairs in parts
     )
-    model = Desg(file)
+    device = torch.device(arguments.device)
+    model = Desg(file).to(device)
     optimizer = torch.optim.AdamW(model.parameters())
 
     def losses(batch: list[tuple[torch.Tensor, int, torch.Tensor]]) -> tuple[torch.Tensor, torch.Tensor]:
         posts, emotions, replies = zip(*batch, strict=True)
-        with torch.autocast("cpu", torch.bfloat16, enabled=arguments.precision == "bfloat16"):
+        with torch.autocast(device.type, torch.bfloat16, enabled=arguments.precision == "bfloat16"):
             words, left = model(list(posts), torch.tensor(emotions), list(replies))
         return -words, left
 
@@ -128,6 +129,8 @@ def train_in_pytorch(
         optimizer.param_groups[0]["lr"] = LEARNING_RATE * min(done / WARMUP, (1 - done) / (1 - WARMUP))
         optimizer.step()
         optimizer.zero_grad()
+    if device.type == "cuda":
+        torch.cuda.synchronize(device)
     seconds = time.perf_counter() - start
     model.eval()
     with torch.no_grad():
@@ -152,6 +155,7 @@ def train(arguments: argparse.Namespace) -> None:
         "training.clip": 1,
         "training.threads": 1,
         "training.precision": arguments.precision,
+        "training.device": arguments.device,
     }
     with tempfile.TemporaryDirectory() as folder:
         data, validation, model = (
@@ -181,7 +185,12 @@ def train(arguments: argparse.Namespace) -> None:
         for name, updates, seconds, value in results
     ]
     header = ["", "Updates", "Seconds", "Pairs a second", "Validation perplexity"]
-    print_table("Training DESG", f"Updates of {BATCH} pairs, in {arguments.precision}.", header, rows)
+    print_table(
+        "Training DESG",
+        f"Updates of {BATCH} pairs, in {arguments.precision} on {arguments.device}.",
+        header,
+        rows,
+    )
 
 
 def main() -> None:
@@ -191,7 +200,12 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="where mien and bench_speed are")
     parser.add_argument("--updates", type=int, default=200)
     parser.add_argument("--precision", choices=["float32", "bfloat16"], default="float32")
+    parser.add_argument("--device", default="cpu", help="where both train: cpu, cuda or cuda:N")
     arguments = parser.parse_args()
+    if arguments.device != "cpu" and arguments.part != "train":
+        parser.error("--device goes with train, since Mien replies on the CPU")
+    if arguments.device != "cpu" and not torch.cuda.is_available():
+        parser.error(f"PyTorch {torch.__version__} finds no GPU")
     torch.set_num_threads(1)
     random.seed(1)
     torch.manual_seed(1)

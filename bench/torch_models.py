@@ -70,7 +70,8 @@ class Desg(nn.Module):
         self.layers = nn.ModuleDict({name: nn.Linear(*shape) for name, shape in shapes.items()})
         bounds, ids = torch.tensor(file.spec["lexicon_bounds"]), torch.arange(file.words)
         self.first_word = int(bounds[0])
-        self.own = (ids >= bounds[:-1, None]) & (ids < bounds[1:, None])  # [emotions, words]
+        own = (ids >= bounds[:-1, None]) & (ids < bounds[1:, None])  # [emotions, words]
+        self.register_buffer("own", own, persistent=False)
 
     def load(self, file: ModelFile) -> None:
         state = {"embedding.weight": file["embedding"], "word_bias": file["head.words.bias"][0]}
@@ -100,14 +101,16 @@ class Desg(nn.Module):
         self.load_state_dict(state | {f"decoder.{part}": values for part, values in parts.items()})
 
     def encode(self, posts: list[Tensor], emotions: Tensor) -> tuple[dict[str, Tensor], list[Tensor]]:
-        ids, lengths = pad_sequence(posts, batch_first=True), torch.tensor([len(post) for post in posts])
+        ids = pad_sequence(posts, batch_first=True).to(self.own.device)
+        lengths = torch.tensor([len(post) for post in posts])  # packing wants them on the CPU
+        emotions = emotions.to(ids.device)
         words = self.dropout(self.embedding(ids))
         packed, (last, _) = self.encoder(pack_padded_sequence(words, lengths, True, enforce_sorted=False))
         steps, last = pad_packed_sequence(packed, batch_first=True)[0], torch.cat([*last], 1)
         encoding = {
             "ids": ids,
             "steps": steps,
-            "padding": (torch.arange(ids.size(1)) >= lengths[:, None])[:, None],
+            "padding": (torch.arange(ids.size(1)) >= lengths[:, None])[:, None].to(ids.device),
             "summary": self.layers.dictionary_post(last),
             "copy_keys": self.layers.copy_key(torch.cat([steps, words], 2)).tanh(),
             "emotions": emotions,
@@ -151,14 +154,16 @@ class Desg(nn.Module):
     def forward(self, posts: list[Tensor], emotions: Tensor, replies: list[Tensor]) -> tuple[Tensor, Tensor]:
         """The log-probability of each word and end, and the norm of each reply's last emotion state."""
         encoding, state = self.encode(posts, emotions)
-        targets = functional.pad(pad_sequence(replies, True, BOUNDARY), (0, 1), value=BOUNDARY)
-        lengths = torch.tensor([len(reply) for reply in replies])
+        targets = functional.pad(pad_sequence(replies, True, BOUNDARY), (0, 1), value=BOUNDARY).to(
+            self.own.device
+        )
+        lengths = torch.tensor([len(reply) for reply in replies], device=targets.device)
         hidden, left = [], []
         for previous in targets.roll(1, 1).unbind(1):
             state = self.step(encoding, state, previous)
             hidden.append(state[0])
             left.append(state[2])
-        real = torch.arange(targets.size(1)) <= lengths[:, None]
+        real = torch.arange(targets.size(1), device=targets.device) <= lengths[:, None]
         words = self.head(encoding, torch.stack(hidden, 1), real).gather(1, targets[real][:, None])
         return words, torch.stack(left, 1)[torch.arange(len(replies)), lengths].float().norm(dim=1)
 

@@ -24,3 +24,11 @@ foreach(layer ${folders})
 endforeach()
 
 add_subdirectory(fuzz)
+
+if(TARGET test_train)
+  add_library(mock_device OBJECT support/mock_device.cpp)
+  target_include_directories(mock_device PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_include_directories(mock_device SYSTEM PRIVATE $<TARGET_PROPERTY:mien_torch,INCLUDE_DIRECTORIES>)
+  target_compile_options(mock_device PRIVATE -O0)
+  target_link_libraries(test_train PRIVATE mock_device)
+endif()

@@ -28,9 +28,11 @@ constexpr std::array kShortcuts = {
     Shortcut{"--labels", "SET", "task.labels", "The model's label set, if not the data's own labels"},
     Shortcut{"--epochs", "N", "training.epochs", "The most passes over the data"},
     Shortcut{"--minutes", "N", "training.minutes", "A time budget"},
-    Shortcut{"--batch", "N", "training.batch", "Examples in each update"},
+    Shortcut{"--batch", "N", "training.batch", "Examples in each update, over all processes"},
     Shortcut{"--learning-rate", "X", "training.learning_rate", "The highest learning rate"},
     Shortcut{"--threads", "N", "training.threads", "Threads to use, if not all cores"},
+    Shortcut{"--device", "NAME", "training.device",
+             "cpu, cuda (the GPU of LOCAL_RANK, or the first) or cuda:N"},
     Shortcut{"--seed", "N", "seed", "The seed of every random choice"},
 };
 
@@ -41,7 +43,8 @@ void add_train_command(Command program, std::function<void(const TrainArguments&
       "train", "Train a classifier or a reply model. An interrupted run resumes when it is started again.",
       {"mien train --data feelings.csv --output my.safetensors",
        "mien train --data dialogues/ --output replies.safetensors --minutes 10",
-       "mien train recipes/reply-en.toml --data-dir corpora --set model.hidden=384"});
+       "mien train recipes/reply-en.toml --data-dir corpora --set model.hidden=384",
+       "torchrun --standalone --nproc-per-node 2 --no-python mien train my.toml --device cuda"});
   const auto arguments = std::make_shared<TrainArguments>();
   const auto shortcuts = std::make_shared<std::array<std::vector<std::string>, kShortcuts.size()>>();
   command.option("recipe", arguments->recipe, "A TOML recipe; --data needs none").value_name("FILE");

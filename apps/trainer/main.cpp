@@ -1,5 +1,6 @@
 #include <atomic>
 #include <csignal>
+#include <cstdlib>
 #include <iostream>
 
 #include "cli/train_arguments.h"
@@ -20,19 +21,25 @@ const std::atomic<bool>& watch_interrupts() {
   return interrupted;
 }
 
+// The training thread is busy or stuck, so nothing can be unwound.
+void quit(const std::string& message) {
+  std::cerr << "mien: " + message + "\n";
+  std::_Exit(1);
+}
+
 void run(const mien::cli::TrainArguments& arguments) {
   mien::RecipeRequest request{
       .file = arguments.recipe, .data_folder = arguments.data_folder, .overrides = arguments.overrides};
-  for (const std::string& path : arguments.data) {
-    request.sources.push_back(
-        {.path = path, .reading = arguments.reading, .credit = mien::Path(path).filename()});
-  }
+  for (const std::string& path : arguments.data)
+    request.sources.push_back({.path = path, .reading = arguments.reading});
   if (!request.sources.empty()) {
     request.sources.front().validation = arguments.validation;
     request.sources.front().test = arguments.test;
   }
+  const mien::Place place = mien::place_from_environment();
+  if (place.size > 1) std::signal(SIGPIPE, SIG_IGN);  // a write to a lost process should fail with a message
   std::cout << mien::train(mien::load_recipe(request),
-                           {arguments.restart, arguments.curves, watch_interrupts});
+                           {arguments.restart, arguments.curves, watch_interrupts, place, quit});
 }
 
 }  // namespace

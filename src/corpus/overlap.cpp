@@ -2,6 +2,8 @@
 
 #include <unicode/uchar.h>
 
+#include <algorithm>
+
 #include "text/unicode.h"
 
 namespace mien {
@@ -14,16 +16,16 @@ std::uint64_t mixed(std::uint64_t bits) {
   return bits ^ (bits >> 31);
 }
 
-// One key for a single text; for a dialogue, one for each pair of adjacent turns.
-std::vector<std::uint64_t> keys_of(const Record& record) {
-  std::vector<std::uint64_t> keys;
+std::vector<TurnKey> keys_of(const Record& record) {
+  std::vector<TurnKey> keys;
   keys.reserve(record.turns.size());
-  for (const Turn& turn : record.turns) keys.push_back(overlap_key(turn.text));
-  if (keys.size() < 2) return keys;
-  for (std::size_t pair = 0; pair + 1 < keys.size(); ++pair)
-    keys[pair] = combined_key(keys[pair], keys[pair + 1]);
-  keys.pop_back();
+  for (const Turn& turn : record.turns)
+    keys.push_back({overlap_key(turn.text), speaker_of(record.turns, keys.size()) == 0});
   return keys;
+}
+
+std::uint64_t pair_key(std::span<const TurnKey> turns, std::size_t first) {
+  return combined_key(turns[first].key, turns[first + 1].key);
 }
 
 }  // namespace
@@ -49,28 +51,43 @@ std::uint64_t overlap_key(const Record& record) {
   return key;
 }
 
-void OverlapIndex::add(const Record& record) {
-  for (const std::uint64_t key : keys_of(record)) keys_.insert(key);
+int speaker_of(const std::vector<Turn>& turns, std::size_t index) {
+  if (turns[index].speaker.empty()) return index % 2;
+  constexpr std::size_t kSearched = 1000;  // whoever joins later shares one number, which bounds the time
+  const std::span early(turns.data(), std::min(turns.size(), kSearched));
+  return std::ranges::find(early, turns[index].speaker, &Turn::speaker) - early.begin();
+}
+
+void OverlapIndex::add(const Record& record) { add(keys_of(record)); }
+
+void OverlapIndex::add(std::span<const TurnKey> turns) {
+  if (turns.size() == 1) keys_.insert(turns[0].key);
+  for (std::size_t pair = 0; pair + 1 < turns.size(); ++pair) keys_.insert(pair_key(turns, pair));
+}
+
+TurnRange OverlapIndex::turns_to_keep(std::span<const TurnKey> turns) const {
+  if (turns.size() == 1 && keys_.contains(turns[0].key)) return {};
+  std::size_t recurring = 0;
+  TurnRange longest;
+  for (std::size_t pair = 0, start = 0; pair + 1 < turns.size(); ++pair) {
+    const bool recurs = keys_.contains(pair_key(turns, pair));
+    recurring += recurs;
+    if (recurs || !turns[start].by_first_speaker) {
+      start = pair + 1;
+    } else if (pair + 2 - start > longest.count) {
+      longest = {start, pair + 2 - start};
+    }
+  }
+  if (recurring == 0) return {0, turns.size()};
+  return 2 * recurring + 1 >= turns.size() ? TurnRange() : longest;
 }
 
 Pruned OverlapIndex::prune(Record& record) const {
-  const std::vector<std::uint64_t> keys = keys_of(record);
-  std::size_t recurring = 0;
-  std::size_t longest = 0;  // in pairs
-  std::size_t longest_start = 0;
-  for (std::size_t pair = 0, start = 0; pair < keys.size(); ++pair) {
-    if (keys_.contains(keys[pair])) {
-      ++recurring;
-      start = pair + 1;
-    } else if (pair + 1 - start > longest) {
-      longest = pair + 1 - start;
-      longest_start = start;
-    }
-  }
-  if (recurring == 0) return Pruned::nothing;
-  if (2 * recurring >= keys.size()) return Pruned::everything;
-  record.turns.erase(record.turns.begin(), record.turns.begin() + longest_start);
-  record.turns.resize(longest + 1);
+  const TurnRange kept = turns_to_keep(keys_of(record));
+  if (kept.count == record.turns.size()) return Pruned::nothing;
+  if (kept.count == 0) return Pruned::everything;
+  record.turns.erase(record.turns.begin(), record.turns.begin() + kept.first);
+  record.turns.resize(kept.count);
   return Pruned::some_turns;
 }
 

@@ -67,12 +67,16 @@ SplitRatios parse_ratios(std::string_view text) {
 }
 
 void SplitPlanner::add(const Record& record) {
-  const bool labelled_text = record.turns.size() == 1 && !record.turns[0].labels.empty();
+  add(overlap_key(record),
+      record.turns.size() == 1 ? record.turns[0].labels : std::span<const std::string>());
+}
+
+void SplitPlanner::add(std::uint64_t key, std::span<const std::string> labels) {
   std::uint64_t label = 0;
-  if (labelled_text) {  // byte by byte, since overlap_key() would make one label of "-1" and "1"
-    for (const unsigned char byte : record.turns[0].labels[0]) label = combined_key(label, byte);
+  if (!labels.empty()) {  // byte by byte, since overlap_key() would make one label of "-1" and "1"
+    for (const unsigned char byte : labels[0]) label = combined_key(label, byte);
   }
-  cards_.push_back({label, combined_key(seed_, overlap_key(record)), cards_.size()});
+  cards_.push_back({label, combined_key(seed_, key), cards_.size()});
 }
 
 std::vector<Part> SplitPlanner::deal(const SplitRatios& ratios) && {

@@ -25,6 +25,8 @@ class SplitPlanner {
  public:
   explicit SplitPlanner(std::uint64_t seed) : seed_(seed) {}
   void add(const Record& record);
+  // The same from a record's overlap_key(), with its labels if it is a single text.
+  void add(std::uint64_t key, std::span<const std::string> labels);
   // The part of each record, in the order added.
   std::vector<Part> deal(const SplitRatios& ratios) &&;
 

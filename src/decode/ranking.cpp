@@ -51,4 +51,10 @@ float rank_score(const Candidate& candidate, float unprompted, float feeling) {
          kFeelingWeight * std::log(feeling + 0.01F) - (candidate.finished ? 0 : kUnfinishedPenalty);
 }
 
+bool recites(const ModelSpec& spec) {
+  constexpr double kByHeart = 3;  // models of free conversation have 20 or more
+  const auto perplexity = spec.card.figures.find("validation perplexity");
+  return perplexity != spec.card.figures.end() && perplexity->second < kByHeart;
+}
+
 }  // namespace mien

@@ -17,4 +17,8 @@ void unprompted_likelihoods(nn::Backend& backend, const Generator& model, Prompt
 // hears the wanted emotion in it.
 float rank_score(const Candidate& candidate, float unprompted, float feeling);
 
+// True for a model that has learnt a few set replies by heart. Its likeliest candidates are those, and the
+// others are garbled copies, which ranking for variety would prefer.
+bool recites(const ModelSpec& spec);
+
 }  // namespace mien

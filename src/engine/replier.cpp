@@ -70,7 +70,9 @@ struct Replier::State {
     Search& writer = searches.try_emplace(&model, model.generator()).first->second;
     const std::span<const Candidate> candidates = writer(model.backend(), prompt, search, count);
 
-    const bool ranks = decoding.ranks && candidates.size() > 1;
+    constexpr float kGarbled = 3;  // a set reply's log-probability is at most this far below the best
+    const bool by_heart = decoding.ranks && recites(model.spec());
+    const bool ranks = decoding.ranks && !by_heart && candidates.size() > 1;
     if (ranks) unprompted_likelihoods(model.backend(), model.generator(), prompt, candidates, likelihoods);
     std::vector<Ranked> ranked;
     for (const Candidate& candidate : candidates) {
@@ -80,6 +82,10 @@ struct Replier::State {
       ranked.push_back({score, &candidate, std::move(text)});
     }
     std::ranges::stable_sort(ranked, std::greater<>(), &Ranked::score);
+    if (by_heart && !ranked.empty()) {
+      const float least = ranked.front().candidate->log_probability - kGarbled;
+      std::erase_if(ranked, [&](const Ranked& entry) { return entry.candidate->log_probability < least; });
+    }
     return ranked;
   }
 

@@ -21,7 +21,38 @@ constexpr const char* kVersion = "1";
 
 }  // namespace
 
+struct Checkpoint::Contents {
+  std::string state;
+  nn::FloatWeights current, best, first_moments, second_moments;
+};
+
 void Checkpoint::save(const RunState& state, Learner& learner) const {
+  learner.team().lead([&] { write(state, learner); });
+}
+
+RunState Checkpoint::resume(Learner& learner, bool restart) const {
+  const Team& team = learner.team();
+  Contents contents;
+  team.lead([&] {
+    contents = !restart && std::filesystem::exists(path_)
+                   ? read()
+                   : Contents{nlohmann::json(RunState()).dump(), learner.weights()};
+  });
+  team.share(contents.state);
+  for (nn::FloatWeights* weights :
+       {&contents.current, &contents.best, &contents.first_moments, &contents.second_moments}) {
+    weights->resize(parameters_.size());
+    for (std::vector<float>& values : *weights) team.share(values);
+  }
+  RunState state = nlohmann::json::parse(contents.state);
+  if (!state.history.empty()) state.best_weights = std::move(contents.best);
+  learner.set_weights(contents.current);
+  learner.set_optimizer_state(
+      {state.updates, std::move(contents.first_moments), std::move(contents.second_moments)});
+  return state;
+}
+
+void Checkpoint::write(const RunState& state, Learner& learner) const {
   nn::TensorFileWriter file;
   file.set_metadata(kVersionKey, kVersion);
   file.set_metadata(kFingerprintKey, fingerprint_);
@@ -40,13 +71,13 @@ void Checkpoint::save(const RunState& state, Learner& learner) const {
   file.save(path_);
 }
 
-RunState Checkpoint::load(Learner& learner) const {
+Checkpoint::Contents Checkpoint::read() const {
   try {
     const nn::TensorFile file(path_);
     if (file.metadata(kVersionKey) != kVersion) throw Error("it is not a checkpoint that this Mien can read");
     if (file.metadata(kFingerprintKey) != fingerprint_)
       throw Error("it is from a run with other settings or data");
-    const auto read = [&](const std::string& prefix, bool required) {
+    const auto all = [&](const std::string& prefix, bool required) {
       nn::FloatWeights weights;
       for (const nn::ParameterSpec& spec : parameters_) {
         const bool wanted = required || file.contains(prefix + spec.name);
@@ -54,11 +85,9 @@ RunState Checkpoint::load(Learner& learner) const {
       }
       return weights;
     };
-    RunState state = nlohmann::json::parse(file.metadata(kStateKey));
-    if (!state.history.empty()) state.best_weights = read("best.", true);
-    learner.set_weights(read("current.", true));
-    learner.set_optimizer_state({state.updates, read("first_moment.", false), read("second_moment.", false)});
-    return state;
+    const RunState state = nlohmann::json::parse(file.metadata(kStateKey));
+    return {std::string(file.metadata(kStateKey)), all("current.", true),
+            all("best.", !state.history.empty()), all("first_moment.", false), all("second_moment.", false)};
   } catch (const std::exception& error) {
     throw Error("cannot resume from {} ({}); --restart discards it", path_.string(), error.what());
   }

@@ -39,11 +39,18 @@ class Checkpoint {
       : path_(std::move(path)), parameters_(parameters), fingerprint_(std::move(fingerprint)) {}
 
   const Path& path() const { return path_; }
+  // The learner's whole team makes these calls, and only its leader touches the file. Nothing in the file
+  // depends on the team's size or the device.
   void save(const RunState& state, Learner& learner) const;
-  // Throws when the file is damaged or belongs to another run.
-  RunState load(Learner& learner) const;
+  // Gives every process the leader's weights: those of the file, or without one (or with `restart`) the
+  // present ones. Throws when the file is damaged or belongs to another run.
+  RunState resume(Learner& learner, bool restart) const;
 
  private:
+  struct Contents;
+  void write(const RunState& state, Learner& learner) const;
+  Contents read() const;
+
   Path path_;
   const nn::Parameters& parameters_;
   std::string fingerprint_;

@@ -4,7 +4,6 @@
 #include <functional>
 
 #include "base/error.h"
-
 #include "text/subwords.h"
 #include "train/augment.h"
 #include "train/classifier_start.h"
@@ -12,6 +11,7 @@
 #include "train/embeddings.h"
 #include "train/feature_start.h"
 #include "train/labelled_texts.h"
+#include "train/progress.h"
 #include "train/teacher.h"
 
 namespace mien {
@@ -37,7 +37,7 @@ void drop_unlabelled(LabelledTexts& part) {
 
 class ClassificationTask final : public Task {
  public:
-  ClassificationTask(Recipe& recipe, ModelSpec spec, std::vector<Source> sources)
+  ClassificationTask(Recipe& recipe, ModelSpec spec, std::vector<Source> sources, const Team& team)
       : sources_(std::move(sources)),
         schemes_(spec.labels),
         multi_label_(spec.multi_label),
@@ -48,7 +48,7 @@ class ClassificationTask final : public Task {
     LabelledTexts all;
     for (const Source& source : sources_) {
       const LabelledTexts& part =
-          parts.emplace_back(part_of(source, source.records.train, !source.recipe.teacher.empty()));
+          parts.emplace_back(part_of(source, source.parts[kTrain], !source.recipe.teacher.empty()));
       all.texts.insert(all.texts.end(), part.texts.begin(), part.texts.end());
       // A coarse label names none of the model's.
       if (source.recipe.labels.empty())
@@ -65,7 +65,7 @@ class ClassificationTask final : public Task {
     if (fixed_features || !model().spec().subwords.empty()) word_dropout_ = 0;
     const std::unique_ptr<Tokenizer> tokenizer = model().make_tokenizer();
     for (std::size_t index = 0; index < parts.size(); ++index) {
-      add_source(sources_[index].recipe, parts[index], recipe, *tokenizer);
+      add_source(sources_[index].recipe, parts[index], recipe, team, *tokenizer);
       add_validation(sources_[index]);
     }
     membership_ = schemes_.membership();
@@ -85,7 +85,7 @@ class ClassificationTask final : public Task {
     return hash;
   }
 
-  BatchLoss loss(Learner& learner, Batch batch, std::uint64_t seed) override {
+  BatchLoss loss(Learner& learner, Batch batch, int batch_size, std::uint64_t seed) override {
     nn::Backend& backend = learner.backend();
     const nn::Tensor logits = model().logits(backend, texts_.batch(backend, batch, word_dropout_, seed));
     const std::size_t groups = schemes_.groups();
@@ -103,8 +103,8 @@ class ClassificationTask final : public Task {
       right += std::count(labels_[example].begin(), labels_[example].end(), best);
     }
     return {learner.group_loss(logits, multi_label_, {schemes_.groups(), membership_, holds, fails},
-                               1.0F / batch.size()),
-            static_cast<double>(right) / std::max(1, labelled)};
+                               1.0F / batch_size),
+            labelled, right};
   }
 
   Validation validate(Learner& learner) override { return validate_classifier(validation_, learner); }
@@ -119,10 +119,11 @@ class ClassificationTask final : public Task {
     return spec;
   }
 
-  std::string test(const Path& model_file, Learner& /*learner*/) override {
+  std::string test(const Path& model_file, Learner& learner) override {
     std::string report;
+    if (!learner.team().leads()) return report;
     for (const Source& source : sources_) {
-      const LabelledTexts part = part_of(source, source.records.test, false);
+      const LabelledTexts part = part_of(source, source.parts[kTest], false);
       if (part.texts.empty()) continue;
       report += fmt::format(
           "Scores on {} test texts of {}:\n{}", part.texts.size(), source.recipe.path.filename().string(),
@@ -134,21 +135,21 @@ class ClassificationTask final : public Task {
  private:
   const ClassifierModel& model() const { return static_cast<const ClassifierModel&>(*start_.model); }
 
-  LabelledTexts part_of(const Source& source, const std::vector<Record>& records, bool keep_unlabelled) {
+  LabelledTexts part_of(const Source& source, const Records& records, bool keep_unlabelled) {
     LabelledTexts part = labelled_texts(records, source.recipe.path,
                                         schemes_[schemes_.add(source.recipe.labels)].labels, !multi_label_);
     const std::size_t all = part.texts.size();
     if (!keep_unlabelled) drop_unlabelled(part);
     if (part.texts.size() < all && !source.recipe.ignore_labels) {
-      fmt::print(stderr, "Left out {} texts of {} that have no label.\n", all - part.texts.size(),
-                 source.recipe.path.string());
+      note("Left out {} texts of {} that have no label.", all - part.texts.size(),
+           source.recipe.path.string());
     }
     return part;
   }
 
   // The source's own texts, and those that are made from them.
   void add_source(const SourceRecipe& source, const LabelledTexts& part, const Recipe& recipe,
-                  Tokenizer& tokenizer) {
+                  const Team& team, Tokenizer& tokenizer) {
     const int scheme = schemes_.add(source.labels);
     const std::shared_ptr<const LoadedModel> teacher =
         source.teacher.empty() ? nullptr : load_model(source.teacher);
@@ -158,7 +159,7 @@ class ClassificationTask final : public Task {
     }
     const auto add = [&](const LabelledTexts& texts, int repeat, bool taught) {
       const std::vector<float> scores =
-          taught ? teacher_scores(*teacher, texts.texts, recipe.learner) : std::vector<float>();
+          taught ? teacher_scores(*teacher, texts.texts, recipe.learner, team) : std::vector<float>();
       for (std::size_t text = 0; text < texts.texts.size(); ++text) {
         epoch_.insert(epoch_.end(), repeat, texts_.size());
         texts_.add(tokenizer, texts.texts[text], model().window());
@@ -185,7 +186,7 @@ class ClassificationTask final : public Task {
   }
 
   void add_validation(const Source& source) {
-    LabelledTexts part = part_of(source, source.records.validation, false);
+    LabelledTexts part = part_of(source, source.parts[kValidation], false);
     if (part.texts.empty()) return;
     validation_.emplace_back(model(), schemes_[schemes_.add(source.recipe.labels)], std::move(part),
                              multi_label_ && is_multi_label(source));
@@ -252,9 +253,10 @@ class ClassificationTask final : public Task {
 
 }  // namespace
 
-std::unique_ptr<Task> make_classification_task(Recipe& recipe, ModelSpec spec, std::vector<Source> sources) {
+std::unique_ptr<Task> make_classification_task(Recipe& recipe, ModelSpec spec, std::vector<Source> sources,
+                                               const Team& team) {
   spec = with_labels(std::move(spec), recipe.task, sources);
-  return std::make_unique<ClassificationTask>(recipe, std::move(spec), std::move(sources));
+  return std::make_unique<ClassificationTask>(recipe, std::move(spec), std::move(sources), team);
 }
 
 }  // namespace mien

@@ -55,9 +55,7 @@ std::map<std::string, std::string> simplified_forms() {
 void build_vocabulary(const VocabularySettings& settings, std::span<const std::string_view> texts,
                       ModelSpec& spec) {
   const ChineseUnit unit = spec.reading.chinese_unit;
-  WordCounts counts(unit);
-  for (const std::string_view text : texts) counts.add(text);
-  std::vector<std::string> words = counts.commonest(settings.min_count, settings.size, false);
+  std::vector<std::string> words = commonest_words(texts, unit, settings.min_count, settings.size, false);
   for (const std::string& source : settings.vectors) {
     if (names_a_model(source)) add_words_of(*load_model(source), unit, words);
   }

@@ -1,6 +1,7 @@
 #include "train/embeddings.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -97,6 +98,30 @@ void start_from_vectors(const std::string& vectors, std::span<const std::string_
   }
 }
 
+// The parameters that have a row for each word, and for each label.
+constexpr std::array<std::string_view, 3> kByWord = {"embedding", "head.words.weight", "head.words.bias"};
+constexpr std::array<std::string_view, 6> kByLabel = {
+    "output.weight", "emotion", "regulator.start", "head.emotion", "classifier.weight", "classifier.bias"};
+
+// Each word's id in the trained model, or -1.
+std::vector<int> trained_words(const ModelSpec& trained, const ModelSpec& spec) {
+  std::vector<int> ids = {Vocabulary::kUnknown, Vocabulary::kBoundary};
+  for (int word = Vocabulary::kFirstWord; word < spec.vocabulary.size(); ++word) {
+    const int id = trained.vocabulary.find(spec.vocabulary.folded_word(word));
+    ids.push_back(id == Vocabulary::kUnknown ? -1 : id);
+  }
+  return ids;
+}
+
+// The same for labels. A reply model starts a new emotion as neutral.
+std::vector<int> trained_labels(const LoadedModel& trained, const ModelSpec& spec) {
+  const LabelSet& known = trained.spec().labels;
+  const int otherwise = trained.kind() == ModelKind::classifier ? -1 : known.neutral().value_or(-1);
+  std::vector<int> ids;
+  for (const std::string& name : spec.labels.names()) ids.push_back(known.find(name).value_or(otherwise));
+  return ids;
+}
+
 }  // namespace
 
 void start_embeddings(std::span<const std::string> sources, std::span<const std::string_view> texts,
@@ -107,23 +132,27 @@ void start_embeddings(std::span<const std::string> sources, std::span<const std:
 
 void start_from_model(const LoadedModel& trained, Start& start) {
   const ModelSpec& spec = start.model->spec();
-  const auto trained_label = [&](int label) { return trained.spec().labels.find(spec.labels[label]); };
+  const std::vector<int> words = trained_words(trained.spec(), spec);
+  const std::vector<int> labels = trained_labels(trained, spec);
   for (int index = 0; index < start.model->parameters().size(); ++index) {
     const nn::ParameterSpec& parameter = start.model->parameters()[index];
     const std::optional<int> same = find_parameter(trained.model->parameters(), parameter.name);
     if (!same || parameter.name == "output.bias") continue;
-    const nn::Matrix& from = trained.weights.matrix({*same});
-    const bool by_label = parameter.name == "output.weight";
-    if (from.cols != parameter.cols ||
-        (from.rows != parameter.rows && !by_label && parameter.name != "embedding")) {
+    const std::vector<float> from = nn::as_floats(trained.weights.matrix({*same}));
+    const bool by_word = spec.subwords.empty() && std::ranges::count(kByWord, parameter.name) > 0;
+    const bool by_label = std::ranges::count(kByLabel, parameter.name) > 0;
+    // Any other parameter is one row.
+    const std::vector<int> rows = by_word ? words : by_label ? labels : std::vector{0};
+    const std::size_t known = by_word    ? trained.spec().vocabulary.size()
+                              : by_label ? trained.spec().labels.size()
+                                         : 1;
+    const std::size_t width = parameter.size() / rows.size();
+    if (from.size() != known * width) {
       throw Error("cannot start from {}: the settings change the shape of {}", trained.path.string(),
                   parameter.name);
     }
-    for (int row = 0; row < parameter.rows; ++row) {
-      // New words come after the trained model's, so those keep their ids.
-      const int source = by_label ? trained_label(row).value_or(from.rows) : row;
-      if (source < from.rows)
-        from.copy_row(source, &start.weights[index][static_cast<std::size_t>(row) * from.cols]);
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      if (rows[row] >= 0) std::copy_n(&from[rows[row] * width], width, &start.weights[index][row * width]);
     }
   }
 }

@@ -128,9 +128,8 @@ Start start_features(Recipe& recipe, ModelSpec spec, const LabelledTexts& exampl
   const VocabularySettings settings(recipe.vocabulary, 50'000,
                                     wmd && examples.texts.size() >= kFewTexts ? 2 : 1, ChineseUnit::words);
   spec.reading.chinese_unit = settings.chinese_unit;
-  WordCounts counts(spec.reading.chinese_unit);
-  for (const std::string_view text : examples.texts) counts.add(text);
-  for (const std::string& word : counts.commonest(settings.min_count, settings.size, false)) {
+  for (const std::string& word :
+       commonest_words(examples.texts, settings.chinese_unit, settings.min_count, settings.size, false)) {
     if (is_word(word)) spec.vocabulary.add(word);
   }
   const bool vector_file = !settings.vectors.empty() && settings.vectors.front() != "glove" &&

@@ -1,6 +1,7 @@
 // Trains a reply model on dialogues. Each model's outputs decide its loss: DESG's equation 24, ECM's, or
 // DialogCIN's equation 21.
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/error.h"
@@ -13,7 +14,7 @@ namespace {
 
 class GenerationTask final : public Task {
  public:
-  GenerationTask(Recipe& recipe, ModelSpec spec, const std::vector<Source>& sources)
+  GenerationTask(Recipe& recipe, ModelSpec spec, const std::vector<Source>& sources, const Team& team)
       : noise_{.word = recipe.task.number("word_dropout", 0.05, 0, 0.9),
                .dialogue = recipe.task.number("post_dropout", 0.05, 0, 0.9)},
         classifier_weight_(recipe.task.number("classifier_weight", 0.01, 0, 100)),
@@ -21,25 +22,27 @@ class GenerationTask final : public Task {
         predictor_weight_(recipe.task.number("predictor_weight", 0.3, 0, 0.99)) {
     const double balance = recipe.task.number("balance", 0, 0, 1);
     const GeneratorStart make_start(recipe, sources);
-    PairMaker maker(recipe.task, sources, make_start.chinese_unit());
+    PairMaker maker(recipe.task, sources, make_start.chinese_unit(), make_start.inherited_emotions());
     recipe.task.reject_unknown();
     spec.labels = maker.emotions();
 
-    const auto dialogues_of = [&](std::vector<Record> Splits::*part) {
+    const auto dialogues_of = [&](Part part) {
       Dialogues dialogues;
-      for (const Source& source : sources) maker.add(source.records.*part, source.recipe, dialogues);
+      for (const Source& source : sources) maker.add(source.parts[part], source.recipe, team, dialogues);
       return dialogues;
     };
-    const Dialogues training = dialogues_of(&Splits::train);
-    const Dialogues validation = dialogues_of(&Splits::validation);
-    const Dialogues test = dialogues_of(&Splits::test);
+    const Dialogues training = dialogues_of(kTrain);
+    const Dialogues validation = dialogues_of(kValidation);
+    const Dialogues test = dialogues_of(kTest);
     maker.report();
     if (training.pairs.empty() || validation.pairs.empty())
       throw Error("a reply model needs dialogues of two turns or more, to train and to validate on");
-    start_ = make_start(std::move(spec), training);
-    training_ = {training, model()};
-    validation_ = {validation, model()};
-    test_ = {test, model()};
+    TokenStore replies;
+    start_ = make_start(std::move(spec), training, replies);
+    training_ = {training, model(), std::move(replies)};
+    const ModelSpec& made = model().spec();
+    validation_ = {validation, model(), encode_replies(validation, made.vocabulary, made.reading)};
+    test_ = {test, model(), encode_replies(test, made.vocabulary, made.reading)};
     list_epoch(training, balance);
   }
 
@@ -48,7 +51,7 @@ class GenerationTask final : public Task {
   int length(int example) const override { return training_.replies()[example].size(); }
   std::size_t data_hash() const override { return training_.hash(); }
 
-  BatchLoss loss(Learner& learner, Batch batch, std::uint64_t seed) override {
+  BatchLoss loss(Learner& learner, Batch batch, int batch_size, std::uint64_t seed) override {
     nn::Backend& backend = learner.backend();
     noise_.seed = seed;
     const ForcedOutputs forced = training_.force(backend, model(), batch, noise_);
@@ -56,7 +59,7 @@ class GenerationTask final : public Task {
         nn::generate(backend, batch.size(), [&](int row) { return training_.emotion(batch[row]); });
     // The papers sum over a reply's words. One fixed divisor keeps that, where each batch's own count of
     // words would favour the batches of short replies.
-    const float weight = 1 / (mean_words_ * batch.size());
+    const float weight = 1 / (mean_words_ * batch_size);
     nn::Tensor loss = learner.negative_log_likelihood(forced.words.log_probabilities, forced.targets, weight);
     const auto add = [&](nn::Tensor term) { loss = backend.add(loss, term); };
 
@@ -135,15 +138,18 @@ class GenerationTask final : public Task {
   }
 
   double loss_per_word(Learner& learner, const ReplyExamples& examples) const {
-    double loss = 0;
-    double words = 0;
-    for (const std::vector<int>& batch : examples.replies().batches_by_length()) {
+    std::array<double, 2> sums{};
+    auto& [loss, words] = sums;
+    const std::vector<std::vector<int>> batches = examples.replies().batches_by_length();
+    for (std::size_t index = 0; index < batches.size(); ++index) {
+      if (!learner.team().takes(index)) continue;
       learner.begin_inference();
-      const ForcedOutputs forced = examples.force(learner.backend(), model(), batch);
+      const ForcedOutputs forced = examples.force(learner.backend(), model(), batches[index]);
       loss += learner.backend().read(
           learner.negative_log_likelihood(forced.words.log_probabilities, forced.targets, 1))[0];
       words += forced.targets.size();
     }
+    learner.team().sum(sums);
     return loss / words;
   }
 
@@ -162,9 +168,9 @@ class GenerationTask final : public Task {
 
 }  // namespace
 
-std::unique_ptr<Task> make_generation_task(Recipe& recipe, ModelSpec spec,
-                                           const std::vector<Source>& sources) {
-  return std::make_unique<GenerationTask>(recipe, std::move(spec), sources);
+std::unique_ptr<Task> make_generation_task(Recipe& recipe, ModelSpec spec, const std::vector<Source>& sources,
+                                           const Team& team) {
+  return std::make_unique<GenerationTask>(recipe, std::move(spec), sources, team);
 }
 
 }  // namespace mien

@@ -31,12 +31,12 @@ std::vector<float> LabelSchemes::membership() const {
   return members;
 }
 
-LabelledTexts labelled_texts(const std::vector<Record>& records, const Path& path, const LabelSet& labels,
+LabelledTexts labelled_texts(const Records& records, const Path& path, const LabelSet& labels,
                              bool one_label_each) {
   LabelledTexts result;
   std::map<std::string, int> found;
-  for (const Record& record : records) {
-    const Turn& turn = record.turns.front();
+  for (const StoredRecord& record : records) {
+    const StoredTurn& turn = record.turns.front();
     std::vector<int> own;
     for (const std::string& name : turn.labels) {
       try {
@@ -57,16 +57,27 @@ LabelledTexts labelled_texts(const std::vector<Record>& records, const Path& pat
   return result;
 }
 
+std::set<std::string> label_names_in(const std::vector<Source>& sources) {
+  std::set<std::string> names;
+  for (const Source& source : sources) {
+    for (const Records& part : source.parts) {
+      for (const StoredRecord& record : part) {
+        for (const StoredTurn& turn : record.turns) names.insert(turn.labels.begin(), turn.labels.end());
+      }
+    }
+  }
+  return names;
+}
+
 LabelSet labels_in(const std::vector<Source>& sources) {
   // More than this, and the column holds ids or free text.
   constexpr std::size_t kMaxLabels = 1000;
-  std::set<std::string> names;
-  for (const Source& source : sources) {
-    for (const auto* part : {&source.records.train, &source.records.validation, &source.records.test}) {
-      for (const Record& record : *part) {
-        for (const Turn& turn : record.turns) names.insert(turn.labels.begin(), turn.labels.end());
-      }
-    }
+  const std::set<std::string> names = label_names_in(sources);
+  if (names.empty()) {
+    throw Error(
+        "found neither labels nor dialogues in {}; name the labels' column with --label-column, or see "
+        "docs/data-formats.md",
+        sources.front().recipe.path.string());
   }
   if (names.size() < 2 || names.size() > kMaxLabels) {
     throw Error(
@@ -77,11 +88,11 @@ LabelSet labels_in(const std::vector<Source>& sources) {
 }
 
 bool is_multi_label(const Source& source) {
-  const auto has_several = [](const std::vector<Record>& records) {
+  const auto has_several = [](const Records& records) {
     return std::any_of(records.begin(), records.end(),
-                       [](const Record& record) { return record.multi_label; });
+                       [](const StoredRecord& record) { return record.multi_label; });
   };
-  return has_several(source.records.train) || has_several(source.records.validation);
+  return has_several(source.parts[kTrain]) || has_several(source.parts[kValidation]);
 }
 
 }  // namespace mien

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <vector>
 
@@ -40,10 +41,12 @@ struct LabelledTexts {
 
 // With `one_label_each`, a text with several labels comes once under each. Throws on a label that `labels`
 // has no place for.
-LabelledTexts labelled_texts(const std::vector<Record>& records, const Path& path, const LabelSet& labels,
+LabelledTexts labelled_texts(const Records& records, const Path& path, const LabelSet& labels,
                              bool one_label_each);
 
-// Every label that the sources use, sorted.
+// Every label that the sources use.
+std::set<std::string> label_names_in(const std::vector<Source>& sources);
+// The same as a model's labels. Throws when they are too few or too many.
 LabelSet labels_in(const std::vector<Source>& sources);
 bool is_multi_label(const Source& source);
 

@@ -3,9 +3,11 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "nn/backend.h"
+#include "train/team.h"
 
 namespace mien {
 
@@ -14,9 +16,10 @@ struct LearnerSettings {
   bool bfloat16 = false;  // computes in it; the weights stay float
   int threads = 0;        // 0 for all cores
   double weight_decay = 0;
-  double clip = 1;            // the gradient's largest norm
-  double embedding_rate = 1;  // multiplies the word embeddings' learning rate; 0 freezes them
-  double output_rate = 1;     // multiplies that of a classifier's last layer
+  double clip = 1;             // the gradient's largest norm
+  double embedding_rate = 1;   // multiplies the word embeddings' learning rate; 0 freezes them
+  double output_rate = 1;      // multiplies that of a classifier's last layer
+  std::string device = "cpu";  // as libtorch names it
 };
 
 // AdamW's memory of each parameter. A frozen one has no moments, and with SGD none has.
@@ -42,6 +45,7 @@ class Learner {
   virtual ~Learner() = default;
 
   virtual nn::Backend& backend() = 0;
+  virtual const Team& team() const = 0;
   // Both reset the back end. Gradients and dropout are on after the first, and off after the second.
   virtual void begin_update(std::uint64_t seed) = 0;
   virtual void begin_inference() = 0;
@@ -53,6 +57,7 @@ class Learner {
   virtual nn::Tensor negative_log_likelihood(nn::Tensor log_probabilities, nn::Integers targets,
                                              float weight) = 0;
   virtual nn::Tensor norm(nn::Tensor rows, float weight) = 0;
+  // Steps along the sum of the team's gradients. `loss` is empty in a process that had no examples.
   virtual void update(nn::Tensor loss, double learning_rate) = 0;
 
   virtual nn::FloatWeights weights() const = 0;
@@ -62,7 +67,10 @@ class Learner {
 };
 
 std::unique_ptr<Learner> make_learner(const nn::Parameters& parameters, const nn::FloatWeights& weights,
-                                      const LearnerSettings& settings);
+                                      const LearnerSettings& settings, const Team& team = {});
+
+// Makes it this thread's GPU. Throws when it is missing, or libtorch was built without CUDA.
+void open_gpu(int index);
 
 // The centred rows of [rows, cols] along their `count` main directions, as [rows, count].
 std::vector<float> principal_components(std::span<const float> values, int cols, int count);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <random>
 
@@ -35,6 +36,33 @@ void validate(Task& task, Learner& learner, double epoch, RunState& state, Progr
                                     : fmt::format(" [{:.3f}]", fmt::join(result.values_by_source, " "));
   bar.say(fmt::format("Epoch {:5.2f}  loss {:.4f}  validation loss {:.4f}  {} {:.4f}{}{}", epoch, loss,
                       result.loss, result.measure, result.value, by_source, best ? "  (best)" : ""));
+}
+
+// A batch is in order of length, so taking turns gives each process about as much work.
+BatchLoss own_loss(Task& task, Learner& learner, const std::vector<int>& batch, std::uint64_t seed) {
+  std::vector<int> share;
+  for (std::size_t index = 0; index < batch.size(); ++index) {
+    if (learner.team().takes(index)) share.push_back(batch[index]);
+  }
+  learner.begin_update(learner.team().leads() ? seed : derived_seed(seed, learner.team().rank()));
+  return share.empty() ? BatchLoss() : task.loss(learner, share, batch.size(), seed);
+}
+
+// What the team knows after an update. Every decision rests on this, so that all processes make the same one.
+struct Outcome {
+  double loss;
+  double accuracy;
+  double seconds;
+  bool interrupted;
+};
+
+Outcome agree(Learner& learner, const BatchLoss& own, double seconds, bool interrupted) {
+  std::array<double, 5> sums = {own.loss ? learner.backend().read(own.loss)[0] : 0, 1.0 * own.right,
+                                1.0 * own.labelled, learner.team().leads() ? seconds : 0,
+                                interrupted ? 1.0 : 0};
+  learner.team().sum(sums);
+  const auto [loss, right, labelled, leaders_seconds, interrupts] = sums;
+  return {loss, right / std::max(1.0, labelled), leaders_seconds, interrupts > 0};
 }
 
 }  // namespace
@@ -81,7 +109,7 @@ Ending run_loop(Task& task, Learner& learner, const Recipe& recipe, const Checkp
   ProgressBar bar("Training", done());
   const Stopwatch watch;
   const double seconds_before = state.seconds;
-  double saved_at = 0;
+  double saved_at = state.seconds;
   std::vector<std::vector<int>> batches;
   while (state.updates < total && !stalled()) {
     if (state.seconds >= budget) {
@@ -92,17 +120,16 @@ Ending run_loop(Task& task, Learner& learner, const Recipe& recipe, const Checkp
     if (position == 0 || batches.empty()) {
       batches = plan_epoch(task, schedule.batch, derived_seed(recipe.seed, state.updates / per_epoch));
     }
-    const std::uint64_t seed = derived_seed(~recipe.seed, state.updates);
-    learner.begin_update(seed);
-    const BatchLoss batch = task.loss(learner, batches[position], seed);
-    const double loss = learner.backend().read(batch.loss)[0];
-    if (!std::isfinite(loss)) throw Error("the loss is not a number; lower training.learning_rate");
-    learner.update(batch.loss, learning_rate(schedule, done()));
+    const BatchLoss own =
+        own_loss(task, learner, batches[position], derived_seed(~recipe.seed, state.updates));
+    learner.update(own.loss, learning_rate(schedule, done()));
+    const Outcome outcome = agree(learner, own, seconds_before + watch.seconds(), interrupted);
+    if (!std::isfinite(outcome.loss)) throw Error("the loss is not a number; lower training.learning_rate");
     ++state.updates;
     ++state.recent_updates;
-    state.recent_loss += loss;
-    state.recent_accuracy += batch.accuracy;
-    state.seconds = seconds_before + watch.seconds();
+    state.recent_loss += outcome.loss;
+    state.recent_accuracy += outcome.accuracy;
+    state.seconds = outcome.seconds;
 
     const double epoch = static_cast<double>(state.updates) / per_epoch;
     bar.show(done(),
@@ -110,11 +137,14 @@ Ending run_loop(Task& task, Learner& learner, const Recipe& recipe, const Checkp
     const bool due =
         (position + 1) * schedule.validations / per_epoch > position * schedule.validations / per_epoch;
     if (due || state.updates == total || state.seconds >= budget) validate(task, learner, epoch, state, bar);
-    if (interrupted || watch.seconds() - saved_at >= schedule.checkpoint_seconds) {
+    if (outcome.interrupted || state.seconds - saved_at >= schedule.checkpoint_seconds) {
       checkpoint.save(state, learner);
-      saved_at = watch.seconds();
+      saved_at = state.seconds;
     }
-    if (interrupted) throw Error("interrupted; the same command resumes from {}", checkpoint.path().string());
+    if (outcome.interrupted) {
+      learner.team().part();
+      throw Error("interrupted; the same command resumes from {}", checkpoint.path().string());
+    }
   }
   if (state.updates < total) bar.say("Stopping early: validation no longer improves.");
   return Ending::finished;

@@ -15,7 +15,8 @@ std::vector<std::vector<int>> plan_epoch(const Task& task, int batch_size, std::
 // The index of the point with the highest merit.
 std::size_t best_point(const std::vector<HistoryPoint>& history);
 
-// Trains on from `state`. Once `interrupted` is set it saves the checkpoint and throws an Error.
+// Trains on from `state`. The learner's team shares each batch, and goes by its leader's clock. Once
+// `interrupted` is set in any process, it saves the checkpoint and throws an Error.
 Ending run_loop(Task& task, Learner& learner, const Recipe& recipe, const Checkpoint& checkpoint,
                 RunState& state, const std::atomic<bool>& interrupted);
 

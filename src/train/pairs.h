@@ -1,11 +1,10 @@
 #pragma once
 
-#include <optional>
 #include <string_view>
 #include <vector>
 
-#include "engine/classifier.h"
-#include "text/profanity.h"
+#include "emotion/labels.h"
+#include "text/words.h"
 #include "train/sources.h"
 
 namespace mien {
@@ -28,6 +27,9 @@ struct Dialogues {
     const SourceRecipe* source;
   };
 
+  // The pairs' posts and replies, each turn once.
+  std::vector<std::string_view> texts() const;
+
   std::vector<HeardTurn> turns;
   std::vector<Pair> pairs;
 };
@@ -36,34 +38,27 @@ struct Dialogues {
 class PairMaker {
  public:
   // Reads task.labels, label_with, heard_emotions, min_confidence, reply_words and keep_profanity.
-  PairMaker(Options& task, const std::vector<Source>& sources, ChineseUnit unit);
+  // The emotions are those of task.labels, or else the `inherited` ones if the data's own all have a place
+  // there.
+  PairMaker(Options& task, const std::vector<Source>& sources, ChineseUnit unit, const LabelSet* inherited);
 
   const LabelSet& emotions() const { return emotions_; }
-  // A long reply keeps its first sentences.
-  void add(const std::vector<Record>& records, const SourceRecipe& source, Dialogues& dialogues);
+  // A long reply keeps its first sentences. The team shares the work, and so agrees on every label.
+  void add(const Records& records, const SourceRecipe& source, const Team& team, Dialogues& dialogues);
   // Says on standard error what was left out.
   void report() const;
 
  private:
-  std::string_view shortened(std::string_view reply);
-  int own_emotion(const Turn& turn) const;
-  // -1 when the classifier is not sure enough.
-  int classify_reply(std::string_view text);
-  int hear(std::string_view text);
-  Classifier& classifier();
+  class Judge;
 
   LabelSet emotions_;
-  LabelSet heard_emotions_;  // the same names, grouped as they are when the model is in use
   bool relabels_;
   bool hears_;
-  ClassifierOptions classifier_options_;
-  std::optional<Classifier> classifier_;
-  std::optional<LabelMap> to_reply_, to_heard_;
-  std::vector<float> scores_;
+  std::string classifier_;
   float min_confidence_;
   int reply_words_;
-  std::optional<ProfanityFilter> profanity_;
-  WordSplitter splitter_;
+  bool keeps_profanity_;
+  ChineseUnit unit_;
   std::size_t too_long_ = 0;
   std::size_t profane_ = 0;
   std::size_t unlabelled_ = 0;

@@ -1,19 +1,26 @@
 #include "train/progress.h"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
 
 namespace mien {
+namespace {
+
+bool hidden = false;
+
+}  // namespace
+
+void hide_progress() { hidden = true; }
+bool shows_progress() { return !hidden; }
 
 ProgressBar::ProgressBar(std::string title, double done)
-    : title_(std::move(title)), first_done_(done), terminal_(isatty(STDERR_FILENO)) {}
+    : title_(std::move(title)), first_done_(done), terminal_(!hidden && isatty(STDERR_FILENO)) {}
 
 void ProgressBar::show(double done, const std::string& detail) {
   constexpr int kWidth = 20;
   const double now = watch_.seconds();
-  if (now - shown_at_ < (terminal_ ? 0.1 : 30) || done <= first_done_) return;
+  if (hidden || now - shown_at_ < (terminal_ ? 0.1 : 30) || done <= first_done_) return;
   shown_at_ = now;
   done = std::min(done, 1.0);
   const auto left = static_cast<long>(now * (1 - done) / (done - first_done_));
@@ -25,7 +32,7 @@ void ProgressBar::show(double done, const std::string& detail) {
 
 void ProgressBar::say(const std::string& line) {
   erase();
-  fmt::print(stderr, "{}\n", line);
+  note("{}", line);
 }
 
 void ProgressBar::erase() const {

@@ -1,9 +1,21 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <chrono>
 #include <string>
 
 namespace mien {
+
+// All processes of a run but one hide their notes and bars.
+void hide_progress();
+bool shows_progress();
+
+// A line on standard error.
+template <class... Args>
+void note(fmt::format_string<Args...> format, Args&&... args) {
+  if (shows_progress()) fmt::print(stderr, "{}\n", fmt::format(format, std::forward<Args>(args)...));
+}
 
 // Seconds since it was made.
 class Stopwatch {

@@ -67,7 +67,8 @@ void apply_override(const std::string& assignment, Sections& sections) {
   const std::string section = dot == std::string::npos ? "recipe" : assignment.substr(0, dot);
   const std::string name = assignment.substr(dot + 1, equals - dot - 1);
   if (section != "data") return sections.table(section).set(name, value);
-  if (sections.data.empty()) throw UsageError("--set {} needs a recipe with a [[data]] entry", assignment);
+  if (sections.data.empty())
+    throw UsageError("--set {} needs --data, or a recipe with a [[data]] entry", assignment);
   for (Options& entry : sections.data) entry.set(name, value);
 }
 
@@ -76,20 +77,24 @@ std::string beside(const Path& recipe, const std::string& name) {
   return name.starts_with("./") ? (recipe.parent_path() / name.substr(2)).string() : name;
 }
 
-SourceRecipe read_source(Options& options, const RecipeRequest& request) {
-  const auto path = [&](const char* setting) -> Path {
+// `source` has what the command line gave.
+SourceRecipe read_source(Options& options, const RecipeRequest& request, SourceRecipe source) {
+  const auto path = [&](const char* setting, Path& value) {
     const std::string& name = options.text(setting);
-    if (name.empty() || name.starts_with("./")) return beside(request.file, name);
-    return (request.data_folder.empty() ? request.file.parent_path() : request.data_folder) / name;
+    const Path folder = request.data_folder.empty() ? request.file.parent_path() : request.data_folder;
+    if (!name.empty()) value = name.starts_with("./") ? Path(beside(request.file, name)) : folder / name;
   };
-  SourceRecipe source{.path = path("path"), .validation = path("validation"), .test = path("test")};
+  const auto text = [&](const char* setting, std::string& value) { value = options.text(setting, value); };
+  path("path", source.path);
+  path("validation", source.validation);
+  path("test", source.test);
   if (source.path.empty()) throw Error("a [[data]] entry of {} has no path", request.file.string());
-  source.reading.format = options.text("format");
-  source.reading.encoding = options.text("encoding");
-  source.reading.text_column = options.text("column");
-  source.reading.label_column = options.text("label_column");
-  source.reading.label_names = options.text("label_names");
-  source.reading.sheet = options.text("sheet");
+  text("format", source.reading.format);
+  text("encoding", source.reading.encoding);
+  text("column", source.reading.text_column);
+  text("label_column", source.reading.label_column);
+  text("label_names", source.reading.label_names);
+  text("sheet", source.reading.sheet);
   const std::string& use = options.choice("use", {"splits", "train", "exclude"});
   if (use != "splits") source.use = use == "train" ? SourceRecipe::Use::train : SourceRecipe::Use::exclude;
   if (!options.text("split").empty()) source.ratios = parse_ratios(options.text("split"));
@@ -104,11 +109,21 @@ SourceRecipe read_source(Options& options, const RecipeRequest& request) {
   source.augment = options.number("augment", 0, 0, 1000);
   if (source.augment > 0 && source.teacher.empty())
     throw Error("data.augment needs a data.teacher to label the new texts");
-  source.letter_frames = path("letter_frames");
+  path("letter_frames", source.letter_frames);
   source.letters = source.letter_frames.empty() ? 0 : options.number("letters", 1, 0, 1000);
   source.credit = options.text("credit", source.path.filename().string());
   options.reject_unknown();
   return source;
+}
+
+// "cpu", "cuda" or "cuda:N".
+std::string read_device(Options& options) {
+  const std::string& device = options.text("device", "cpu");
+  const bool numbered = device.starts_with("cuda:") && device.size() > 5 && device.size() < 9 &&
+                        device.find_first_not_of("0123456789", 5) == std::string::npos;
+  if (device == "cpu" || device == "cuda" || numbered) return device;
+  throw UsageError("unknown device \"{}\"; choose from cpu, cuda, or a GPU by its number such as cuda:1",
+                   device);
 }
 
 void read_training(Options& options, Recipe& recipe) {
@@ -128,14 +143,36 @@ void read_training(Options& options, Recipe& recipe) {
                     .weight_decay = options.number("weight_decay", 0.01, 0, 10),
                     .clip = options.number("clip", 5, 1e-6, kMany),
                     .embedding_rate = options.number("embedding_rate", 1, 0, 1000),
-                    .output_rate = options.number("output_rate", 1, 0.001, 1000)};
+                    .output_rate = options.number("output_rate", 1, 0.001, 1000),
+                    .device = read_device(options)};
+  recipe.wait_seconds = options.number("wait_seconds", 120, 1, 1e6);
   options.reject_unknown();
+}
+
+// Leaves out what may differ between machines: their hardware, and where they keep the data.
+Options::Values common_settings(Sections sections) {
+  Options& training = sections.table("training");
+  training.take("threads");
+  training.take("wait_seconds");
+  const std::string device = training.text("device", "cpu");
+  training.set("device", device.substr(0, device.find(':')));
+  Options::Values all = {{"seed", sections.table("recipe").text("seed")}};
+  const auto add = [&](const std::string& section, const Options& options) {
+    for (const auto& [name, value] : options.values()) all[fmt::format("{}.{}", section, name)] = value;
+  };
+  for (const char* section : {"model", "vocabulary", "task", "training"})
+    add(section, sections.table(section));
+  for (std::size_t index = 0; index < sections.data.size(); ++index) {
+    for (const char* name : {"path", "validation", "test", "credit"}) sections.data[index].take(name);
+    add(fmt::format("data[{}]", index + 1), sections.data[index]);
+  }
+  return all;
 }
 
 // Leaves out what may change when a run is resumed.
 std::string fingerprint_of(Sections sections) {
-  for (const char* name :
-       {"epochs", "updates", "patience", "minutes", "checkpoint_seconds", "precision", "threads"}) {
+  for (const char* name : {"epochs", "updates", "patience", "minutes", "checkpoint_seconds", "precision",
+                           "threads", "device", "wait_seconds"}) {
     sections.table("training").take(name);
   }
   std::string text = sections.table("recipe").text("seed");
@@ -151,6 +188,7 @@ std::string fingerprint_of(Sections sections) {
 Recipe load_recipe(const RecipeRequest& request) {
   Sections sections;
   if (!request.file.empty()) read_sections(request.file, sections);
+  if (!request.sources.empty()) sections.data.assign(request.sources.size(), Options("data", {}));
   for (const std::string& assignment : request.overrides) apply_override(assignment, sections);
 
   Options& top = sections.table("recipe");
@@ -158,7 +196,6 @@ Recipe load_recipe(const RecipeRequest& request) {
   Recipe recipe{.output = top.text("output"),
                 .seed = static_cast<std::uint64_t>(top.integer("seed", 1, 0, kMany)),
                 .quantise = top.flag("quantise", true),
-                .sources = request.sources,
                 .description = card.text("description"),
                 .licence = card.text("licence", Recipe().licence),
                 .model = sections.table("model"),
@@ -166,16 +203,19 @@ Recipe load_recipe(const RecipeRequest& request) {
                 .task = sections.table("task")};
   top.reject_unknown();
   card.reject_unknown();
-  read_training(sections.table("training"), recipe);
+  Options training = sections.table("training");  // a copy, so that the section holds only what was given
+  read_training(training, recipe);
   for (Options* options : {&recipe.task, &recipe.vocabulary}) {
     for (const auto& [name, value] : options->values()) options->set(name, beside(request.file, value));
   }
-  if (request.sources.empty()) {
-    for (Options& entry : sections.data) recipe.sources.push_back(read_source(entry, request));
-  }
+  recipe.sources = request.sources;
+  recipe.sources.resize(sections.data.size());
+  for (std::size_t index = 0; index < sections.data.size(); ++index)
+    recipe.sources[index] = read_source(sections.data[index], request, recipe.sources[index]);
   if (recipe.sources.empty())
     throw UsageError("there is nothing to train on; give --data, or a recipe with [[data]]");
   if (recipe.output.empty()) throw UsageError("say where to write the model, with --output");
+  recipe.common = common_settings(sections);
   recipe.fingerprint = fingerprint_of(sections);
   return recipe;
 }

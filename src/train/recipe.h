@@ -60,6 +60,9 @@ struct Recipe {
   Options model;
   Options vocabulary;
   Options task;
+  double wait_seconds = 0;  // for another process
+  // The settings that were given and that all processes of a run must share, by their full names.
+  Options::Values common;
   std::string fingerprint;  // every setting that a checkpoint depends on
 };
 

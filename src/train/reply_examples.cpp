@@ -1,21 +1,29 @@
 #include "train/reply_examples.h"
 
 #include <algorithm>
-#include <limits>
-#include <random>
 
 #include "corpus/overlap.h"
 #include "nn/layers.h"
 
 namespace mien {
 
-ReplyExamples::ReplyExamples(const Dialogues& dialogues, const Generator& model) {
-  const std::unique_ptr<Tokenizer> tokenizer = model.make_tokenizer();
-  std::vector<int> ids;
+TokenStore encode_replies(const Dialogues& dialogues, const Vocabulary& words, const WordReading& reading) {
+  return TokenStore::encode_all(
+      dialogues.pairs.size(), [&] { return std::make_unique<WordTokenizer>(words, reading); },
+      [&](Tokenizer& tokenizer, std::size_t pair, std::vector<int>& ids) {
+        tokenizer.encode(dialogues.pairs[pair].reply, ids);
+      });
+}
+
+ReplyExamples::ReplyExamples(const Dialogues& dialogues, const Generator& model, TokenStore replies)
+    : replies_(std::move(replies)) {
+  turns_ = TokenStore::encode_all(
+      dialogues.turns.size(), [&] { return model.make_tokenizer(); },
+      [&](Tokenizer& tokenizer, std::size_t turn, std::vector<int>& ids) {
+        tokenizer.encode(dialogues.turns[turn].text, ids);
+        if (std::ssize(ids) > model.window()) ids.erase(ids.begin(), ids.end() - model.window());
+      });
   for (const Dialogues::HeardTurn& turn : dialogues.turns) {
-    ids.clear();
-    tokenizer->encode(turn.text, ids);
-    turns_.add(std::span(ids).last(std::min<std::size_t>(model.window(), ids.size())));
     turn_emotions_.push_back(turn.emotion);
     speakers_.push_back(turn.speaker);
   }
@@ -23,7 +31,6 @@ ReplyExamples::ReplyExamples(const Dialogues& dialogues, const Generator& model)
   turn_emotions_.push_back(-1);
   speakers_.push_back(-1);
   for (const Dialogues::Pair& pair : dialogues.pairs) {
-    replies_.add(*tokenizer, pair.reply, std::numeric_limits<int>::max());
     const int first = std::max(pair.first, pair.post + 1 - model.turn_window());
     examples_.push_back({first, pair.post, pair.emotion, pair.speaker});
   }
@@ -37,15 +44,13 @@ std::size_t ReplyExamples::hash() const {
 
 ForcedOutputs ReplyExamples::force(nn::Backend& backend, const Generator& model, Batch batch,
                                    const PromptNoise& noise) const {
-  std::mt19937_64 random(~noise.seed);
-  std::bernoulli_distribution hidden(noise.dialogue);
   std::vector<int> posts;
   std::vector<int> turns;
   std::vector<int> lengths;
   std::vector<int> own;
   for (const int index : batch) {
     Example example = examples_[index];
-    if (hidden(random)) example.first = example.post = turns_.size() - 1;
+    if (happens(noise.dialogue, ~noise.seed, index)) example.first = example.post = turns_.size() - 1;
     posts.push_back(example.post);
     lengths.push_back(example.post + 1 - example.first);
     for (int turn = example.first; turn <= example.post; ++turn) {

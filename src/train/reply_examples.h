@@ -13,11 +13,14 @@ struct PromptNoise {
   std::uint64_t seed = 0;
 };
 
+TokenStore encode_replies(const Dialogues& dialogues, const Vocabulary& words, const WordReading& reading);
+
 // Dialogues as ids. Each pair is an example.
 class ReplyExamples {
  public:
   ReplyExamples() = default;
-  ReplyExamples(const Dialogues& dialogues, const Generator& model);
+  // `replies` are those of the pairs, from encode_replies().
+  ReplyExamples(const Dialogues& dialogues, const Generator& model, TokenStore replies);
 
   int size() const { return replies_.size(); }
   const TokenStore& replies() const { return replies_; }

@@ -5,52 +5,73 @@
 #include <random>
 
 #include "base/error.h"
+#include "train/blocks.h"
+#include "train/progress.h"
 
 namespace mien {
 namespace {
 
 using Use = SourceRecipe::Use;
 
-void append(std::vector<Record>&& records, std::vector<Record>& to) {
-  std::move(records.begin(), records.end(), std::back_inserter(to));
+void find_keys(Records& records) {
+  for_blocks(records.size(), [&](const Block& block) {
+    for (std::size_t index = block.begin; index < block.end; ++index) {
+      for (StoredTurn& turn : records[index].turns) turn.key = overlap_key(turn.text);
+    }
+  });
 }
 
-void deal(Splits& records, const SplitRatios& ratios, std::uint64_t seed) {
-  Splits dealt = split_records(std::move(records.train), ratios, seed);
-  records.train = std::move(dealt.train);
-  append(std::move(dealt.validation), records.validation);
-  append(std::move(dealt.test), records.test);
-}
-
-std::size_t count(const std::vector<Source>& sources, std::vector<Record> Splits::*part) {
-  std::size_t total = 0;
-  for (const Source& source : sources) {
-    if (source.recipe.use != Use::exclude) total += (source.records.*part).size();
+// A record that the corpus itself puts in a part goes there if `marks_count`, and any other to `home`.
+void read_into(Source& source, const Path& path, Part home, bool marks_count) {
+  const std::unique_ptr<Reader> reader = open_corpus(path, source.recipe.reading);
+  bool found = false;
+  for (Record record; reader->next(record); record = {}, found = true) {
+    Part part = home;
+    for (const Part marked : {kValidation, kTest}) {
+      if (marks_count && record.split == kPartNames[marked]) part = marked;
+    }
+    source.parts[part].push_back(source.store->keep(record, !source.recipe.ignore_labels));
   }
-  return total;
+  if (!found) throw Error("{} holds no text", path.string());
+}
+
+void deal(Source& source, const SplitRatios& ratios, std::uint64_t seed) {
+  const Records records = std::exchange(source.parts[kTrain], {});
+  SplitPlanner planner(seed);
+  for (const StoredRecord& record : records) {
+    std::uint64_t key = 0;
+    for (const StoredTurn& turn : record.turns) key = combined_key(key, turn.key);
+    planner.add(key, record.turns.size() == 1 ? record.turns[0].labels : std::span<const std::string>());
+  }
+  const std::vector<Part> parts = std::move(planner).deal(ratios);
+  for (std::size_t index = 0; index < records.size(); ++index)
+    source.parts[parts[index]].push_back(records[index]);
+}
+
+std::vector<TurnKey> keys_of(const StoredRecord& record) {
+  std::vector<TurnKey> keys;
+  keys.reserve(record.turns.size());
+  for (const StoredTurn& turn : record.turns) keys.push_back({turn.key, turn.speaker == 0});
+  return keys;
 }
 
 void remove_held_out(std::vector<Source>& sources) {
   OverlapIndex held_out;
   std::size_t pruned = 0;
-  const auto prune = [&](std::vector<Record>& records) {
-    std::vector<Record> kept;
-    for (Record& record : records) {
-      const Pruned outcome = held_out.prune(record);
-      pruned += outcome != Pruned::nothing;
-      if (outcome != Pruned::everything) kept.push_back(std::move(record));
-    }
-    records = std::move(kept);
-  };
-  for (const auto& [later, earlier] :
-       {std::pair(&Splits::test, &Splits::validation), {&Splits::validation, &Splits::train}}) {
+  for (const auto& [later, earlier] : {std::pair(kTest, kValidation), {kValidation, kTrain}}) {
     for (const Source& source : sources) {
-      for (const Record& record : source.records.*later) held_out.add(record);
+      for (const StoredRecord& record : source.parts[later]) held_out.add(keys_of(record));
     }
-    for (Source& source : sources) prune(source.records.*earlier);
+    for (Source& source : sources) {
+      for (StoredRecord& record : source.parts[earlier]) {
+        const TurnRange kept = held_out.turns_to_keep(keys_of(record));
+        pruned += kept.count < record.turns.size();
+        record.turns = record.turns.subspan(kept.first, kept.count);
+      }
+      std::erase_if(source.parts[earlier], [](const StoredRecord& record) { return record.turns.empty(); });
+    }
   }
-  if (pruned > 0)
-    fmt::print(stderr, "Left out or shortened {} records that recur in held-out data.\n", pruned);
+  if (pruned > 0) note("Left out or shortened {} records that recur in held-out data.", pruned);
 }
 
 }  // namespace
@@ -58,80 +79,96 @@ void remove_held_out(std::vector<Source>& sources) {
 std::vector<Source> read_sources(const Recipe& recipe) {
   std::vector<Source> sources;
   for (const SourceRecipe& entry : recipe.sources) {
-    const auto read = [&](const Path& path) {
-      if (path.empty()) return std::vector<Record>();
-      refuse_to_overwrite(path, recipe.output);
-      std::vector<Record> records = read_corpus(path, entry.reading);
-      if (records.empty()) throw Error("{} holds no text", path.string());
-      return records;
+    Source& source = sources.emplace_back(Source{entry});
+    source.recipe.reading.on_skipped = [](const Skipped& skipped) {
+      if (shows_progress()) print_skipped(skipped);
     };
-    Splits parts{.validation = read(entry.validation), .test = read(entry.test)};
-    std::vector<Record> records = read(entry.path);
-    const bool marks_count = entry.use == Use::splits && !entry.ratios;
-    for (Record& record : records) {
-      if (entry.use == Use::exclude || (marks_count && record.split == "test")) {
-        parts.test.push_back(std::move(record));
-      } else {
-        (marks_count && record.split == "validation" ? parts.validation : parts.train)
-            .push_back(std::move(record));
-      }
-    }
-    sources.push_back({entry, std::move(parts)});
+    const auto read = [&](const Path& path, Part home, bool marks_count) {
+      if (path.empty()) return;
+      refuse_to_overwrite(path, recipe.output);
+      read_into(source, path, home, marks_count);
+    };
+    read(entry.validation, kValidation, false);
+    read(entry.test, kTest, false);
+    read(entry.path, entry.use == Use::exclude ? kTest : kTrain, entry.use == Use::splits && !entry.ratios);
+    for (Records& part : source.parts) find_keys(part);
   }
   return sources;
 }
 
+std::string checksum(const Source& source) {
+  std::size_t records = 0;
+  std::uint64_t sum = 0;
+  const auto add = [&](std::string_view text) {
+    sum = combined_key(sum, std::hash<std::string_view>{}(text));
+  };
+  for (const Records& part : source.parts) {
+    records += part.size();
+    sum = combined_key(sum, part.size());
+    for (const StoredRecord& record : part) {
+      for (const StoredTurn& turn : record.turns) {
+        sum = combined_key(sum, turn.speaker);
+        add(turn.text);
+        std::ranges::for_each(turn.labels, add);
+      }
+    }
+  }
+  return fmt::format("{} records with the checksum {:016x}", records, sum);
+}
+
+std::size_t count_records(const std::vector<Source>& sources, Part part) {
+  std::size_t total = 0;
+  for (const Source& source : sources) {
+    if (source.recipe.use != Use::exclude) total += source.parts[part].size();
+  }
+  return total;
+}
+
 void split_into_turns(std::vector<Source>& sources) {
   for (Source& source : sources) {
-    for (std::vector<Record>* part :
-         {&source.records.train, &source.records.validation, &source.records.test}) {
-      std::vector<Record> turns;
-      for (Record& record : *part) {
-        for (Turn& turn : record.turns) {
-          if (source.recipe.ignore_labels) turn.labels.clear();
-          turns.push_back(
-              {.turns = {std::move(turn)}, .line = record.line, .multi_label = record.multi_label});
-        }
+    for (Records& part : source.parts) {
+      Records turns;
+      for (const StoredRecord& record : part) {
+        for (StoredTurn& turn : record.turns) turns.push_back({{&turn, 1}, record.line, record.multi_label});
       }
-      *part = std::move(turns);
+      part = std::move(turns);
     }
   }
 }
 
 void prepare_splits(std::vector<Source>& sources, std::uint64_t seed) {
   for (Source& source : sources) {
-    if (source.recipe.ratios) deal(source.records, *source.recipe.ratios, seed);
+    if (source.recipe.ratios) deal(source, *source.recipe.ratios, seed);
   }
-  if (count(sources, &Splits::validation) == 0) {
+  if (count_records(sources, kValidation) == 0) {
     const SplitRatios ratios =
-        count(sources, &Splits::test) == 0 ? SplitRatios{8, 1, 1} : SplitRatios{9, 1, 0};
+        count_records(sources, kTest) == 0 ? SplitRatios{8, 1, 1} : SplitRatios{9, 1, 0};
     for (Source& source : sources) {
-      if (source.recipe.use == Use::splits) deal(source.records, ratios, seed);
+      if (source.recipe.use == Use::splits) deal(source, ratios, seed);
     }
   }
   remove_held_out(sources);
   std::erase_if(sources, [](const Source& source) { return source.recipe.use == Use::exclude; });
   for (Source& source : sources) {
-    std::vector<Record>& train = source.records.train;
+    Records& train = source.parts[kTrain];
     if (source.recipe.limit == 0 || source.recipe.limit >= std::ssize(train)) continue;
     std::shuffle(train.begin(), train.end(), std::mt19937_64(seed));
     train.resize(source.recipe.limit);
   }
-  const std::size_t training = count(sources, &Splits::train);
-  const std::size_t validation = count(sources, &Splits::validation);
+  const std::size_t training = count_records(sources, kTrain);
+  const std::size_t validation = count_records(sources, kValidation);
   if (training == 0 || validation == 0) {
     throw Error("there is too little data: {} different records to train on and {} to validate on", training,
                 validation);
   }
-  fmt::print(stderr, "Records: {} to train on, {} to validate on, {} to test on.\n", training, validation,
-             count(sources, &Splits::test));
+  note("Records: {} to train on, {} to validate on, {} to test on.", training, validation,
+       count_records(sources, kTest));
 }
 
 bool has_dialogues(const std::vector<Source>& sources) {
-  return std::any_of(sources.begin(), sources.end(), [](const Source& source) {
-    const std::vector<Record>& train = source.records.train;
-    return std::any_of(train.begin(), train.end(),
-                       [](const Record& record) { return record.turns.size() > 1; });
+  return std::ranges::any_of(sources, [](const Source& source) {
+    return std::ranges::any_of(source.parts[kTrain],
+                               [](const StoredRecord& record) { return record.turns.size() > 1; });
   });
 }
 
@@ -141,7 +178,7 @@ std::vector<Language> training_languages(const std::vector<Source>& sources) {
   std::map<Language, std::size_t> counts;
   std::size_t total = 0;
   for (const Source& source : sources) {
-    for (const Record& record : source.records.train) {
+    for (const StoredRecord& record : source.parts[kTrain]) {
       const std::optional<Language> language = detect_language(record.turns.front().text);
       if (!language) continue;
       ++counts[*language];

@@ -11,8 +11,10 @@
 namespace mien {
 
 struct BatchLoss {
-  nn::Tensor loss;      // [1, 1]
-  double accuracy = 0;  // classifiers only
+  nn::Tensor loss;  // [1, 1]
+  // Classifiers only: the examples that have a label, and those of them that came out right.
+  int labelled = 0;
+  int right = 0;
 };
 
 struct Validation {
@@ -44,17 +46,21 @@ class Task {
   virtual int length(int example) const = 0;
   virtual std::size_t data_hash() const = 0;
 
-  virtual BatchLoss loss(Learner& learner, Batch batch, std::uint64_t seed) = 0;
+  // The part of a batch's loss that is due to `share`, so that the parts add up whatever their sizes.
+  virtual BatchLoss loss(Learner& learner, Batch share, int batch_size, std::uint64_t seed) = 0;
+  // The learner's whole team makes the next three calls together.
   virtual Validation validate(Learner& learner) = 0;
   // The spec to save, with whatever the task chooses once the learner has the best weights.
   virtual ModelSpec finish(Learner& learner) = 0;
-  // The saved model's scores on the test data, as text; empty without test data.
+  // The saved model's scores on the test data, as text; empty without test data. Only the leader has the
+  // file.
   virtual std::string test(const Path& model_file, Learner& learner) = 0;
 };
 
 // `spec` has its architecture and options. Both take their settings from `recipe`.
-std::unique_ptr<Task> make_classification_task(Recipe& recipe, ModelSpec spec, std::vector<Source> sources);
-std::unique_ptr<Task> make_generation_task(Recipe& recipe, ModelSpec spec,
-                                           const std::vector<Source>& sources);
+std::unique_ptr<Task> make_classification_task(Recipe& recipe, ModelSpec spec, std::vector<Source> sources,
+                                               const Team& team);
+std::unique_ptr<Task> make_generation_task(Recipe& recipe, ModelSpec spec, const std::vector<Source>& sources,
+                                           const Team& team);
 
 }  // namespace mien

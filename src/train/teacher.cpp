@@ -14,12 +14,16 @@ namespace {
 
 std::uint64_t key_of(std::string_view bytes) { return std::hash<std::string_view>{}(bytes); }
 
+std::string key_of(const LoadedModel& teacher) {
+  return std::to_string(key_of(teacher.file.tensor("output.weight").bytes));
+}
+
 // Scores by the hash of their text.
 class ScoreCache {
  public:
   explicit ScoreCache(const LoadedModel& teacher)
       : path_(teacher.path.string() + ".scores"),
-        teacher_key_(std::to_string(key_of(teacher.file.tensor("output.weight").bytes))),
+        teacher_key_(key_of(teacher)),
         labels_(teacher.spec().labels.size()) {
     if (!std::filesystem::exists(path_)) return;
     const nn::TensorFile file(path_);
@@ -62,13 +66,14 @@ class ScoreCache {
 };
 
 void score_new_texts(const LoadedModel& teacher, std::span<const std::string_view> texts,
-                     const LearnerSettings& settings, ScoreCache& cache) {
+                     const LearnerSettings& settings, const Team& team,
+                     const std::function<void(std::span<const float>)>& keep) {
   constexpr std::size_t kTextsBetweenSaves = 20'000;
   const ClassifierModel& model = teacher.classifier();
   nn::FloatWeights weights;
   for (int index = 0; index < model.parameters().size(); ++index)
     weights.push_back(nn::as_floats(teacher.weights.matrix({index})));
-  const std::unique_ptr<Learner> learner = make_learner(model.parameters(), weights, settings);
+  const std::unique_ptr<Learner> learner = make_learner(model.parameters(), weights, settings, team);
   const std::unique_ptr<Tokenizer> tokenizer = model.make_tokenizer();
   ProgressBar bar(fmt::format("The teacher labels {} texts", texts.size()));
   for (std::size_t done = 0; done < texts.size(); done += kTextsBetweenSaves) {
@@ -77,8 +82,8 @@ void score_new_texts(const LoadedModel& teacher, std::span<const std::string_vie
          texts.subspan(done, std::min(kTextsBetweenSaves, texts.size() - done))) {
       part.add(*tokenizer, text, model.window());
     }
-    cache.append(predict(model, *learner, part,
-                         [&](double share) { bar.show((done + share * part.size()) / texts.size()); }));
+    keep(predict(model, *learner, part,
+                 [&](double share) { bar.show((done + share * part.size()) / texts.size()); }));
   }
 }
 
@@ -90,6 +95,7 @@ std::vector<float> predict(const ClassifierModel& model, Learner& learner, const
   std::vector<float> scores(texts.size() * labels);
   const std::vector<std::vector<int>> batches = texts.batches_by_length();
   for (std::size_t index = 0; index < batches.size(); ++index) {
+    if (!learner.team().takes(index)) continue;
     learner.begin_inference();
     nn::Backend& backend = learner.backend();
     const float* logits = backend.read(model.logits(backend, texts.batch(backend, batches[index]))).data();
@@ -100,19 +106,33 @@ std::vector<float> predict(const ClassifierModel& model, Learner& learner, const
     }
     if (progress) progress((index + 1.0) / batches.size());
   }
+  learner.team().sum(scores);
   return scores;
 }
 
 std::vector<float> teacher_scores(const LoadedModel& teacher, std::span<const std::string_view> texts,
-                                  const LearnerSettings& settings) {
-  ScoreCache cache(teacher);
-  std::vector<std::string_view> fresh;
-  std::copy_if(texts.begin(), texts.end(), std::back_inserter(fresh),
-               [&](std::string_view text) { return cache.reserve(text); });
-  if (!fresh.empty()) score_new_texts(teacher, fresh, settings, cache);
+                                  const LearnerSettings& settings, const Team& team) {
+  team.require_same({{"the teacher", "one with the checksum " + key_of(teacher)}});
+  std::unique_ptr<ScoreCache> cache;
+  std::vector<std::size_t> missing;
   std::vector<float> scores;
-  for (const std::string_view text : texts)
-    scores.insert(scores.end(), cache[text].begin(), cache[text].end());
+  team.lead([&] {
+    cache = std::make_unique<ScoreCache>(teacher);
+    for (std::size_t text = 0; text < texts.size(); ++text) {
+      if (cache->reserve(texts[text])) missing.push_back(text);
+    }
+  });
+  team.share(missing);
+  std::vector<std::string_view> fresh(missing.size());
+  std::ranges::transform(missing, fresh.begin(), [&](std::size_t text) { return texts[text]; });
+  if (!fresh.empty()) {
+    score_new_texts(teacher, fresh, settings, team,
+                    [&](std::span<const float> made) { team.lead([&] { cache->append(made); }); });
+  }
+  team.lead([&] {
+    for (const std::string_view text : texts) std::ranges::copy((*cache)[text], std::back_inserter(scores));
+  });
+  team.share(scores);
   return scores;
 }
 

@@ -1,12 +1,47 @@
 #include "train/token_store.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
-#include <random>
 
+#include "corpus/overlap.h"
 #include "nn/layers.h"
+#include "train/blocks.h"
 
 namespace mien {
+
+bool happens(double probability, std::uint64_t seed, std::uint64_t event) {
+  return std::ldexp(combined_key(seed, event) >> 11, -53) < probability;
+}
+
+TokenStore TokenStore::encode_all(std::size_t count,
+                                  const std::function<std::unique_ptr<Tokenizer>()>& make_tokenizer,
+                                  const Encode& encode) {
+  std::vector<TokenStore> parts(Block::count_for(count));
+  std::vector<std::unique_ptr<Tokenizer>> tokenizers(core_count());
+  for_blocks(count, [&](const Block& block) {
+    std::unique_ptr<Tokenizer>& tokenizer = tokenizers[block.worker];
+    if (!tokenizer) tokenizer = make_tokenizer();
+    std::vector<int> ids;
+    for (std::size_t text = block.begin; text < block.end; ++text, ids.clear()) {
+      encode(*tokenizer, text, ids);
+      parts[block.number].add(ids);
+    }
+  });
+  TokenStore all;
+  std::size_t total = 1;  // with room for one more short text
+  for (const TokenStore& part : parts) total += part.ids_.size();
+  all.ids_.reserve(total);
+  all.ends_.reserve(count + 2);
+  for (const TokenStore& part : parts) {
+    for (int text = 0; text < part.size(); ++text) all.add(part[text]);
+  }
+  return all;
+}
+
+void TokenStore::renumber(std::span<const int> new_ids) {
+  for (int& id : ids_) id = new_ids[id];
+}
 
 void TokenStore::add(std::span<const int> ids) {
   ids_.insert(ids_.end(), ids.begin(), ids.end());
@@ -26,9 +61,9 @@ std::vector<std::span<const int>> TokenStore::all() const {
   return texts;
 }
 
+// Not std::hash, since a checkpoint keeps this and may move to another platform.
 std::size_t TokenStore::hash() const {
-  return std::hash<std::string_view>{}(
-      {reinterpret_cast<const char*>(ids_.data()), ids_.size() * sizeof(int)});
+  return std::accumulate(ids_.begin(), ids_.end(), std::uint64_t{0}, combined_key);
 }
 
 nn::TokenBatch TokenStore::batch(nn::Backend& backend, Batch texts, double word_dropout,
@@ -36,11 +71,10 @@ nn::TokenBatch TokenStore::batch(nn::Backend& backend, Batch texts, double word_
   const nn::Integers lengths =
       nn::generate(backend, texts.size(), [&](int row) { return (*this)[texts[row]].size(); });
   const std::span<int> ids = backend.integers(std::accumulate(lengths.begin(), lengths.end(), 0));
-  std::mt19937_64 random(seed);
-  std::bernoulli_distribution dropped(word_dropout);
   auto next = ids.begin();
   for (const int text : texts) {
-    for (const int id : (*this)[text]) *next++ = dropped(random) ? Vocabulary::kUnknown : id;
+    for (std::size_t at = ends_[text]; at < ends_[text + 1]; ++at)
+      *next++ = happens(word_dropout, seed, at) ? Vocabulary::kUnknown : ids_[at];
   }
   return {ids, lengths};
 }

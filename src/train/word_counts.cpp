@@ -1,40 +1,80 @@
 #include "train/word_counts.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "corpus/input/input.h"
 #include "text/unicode.h"
+#include "train/blocks.h"
 
 namespace mien {
+namespace {
 
-void WordCounts::add(std::string_view text) {
-  for (const std::string_view word : splitter_.split(text)) ++entries_[std::string(word)].count;
-  bool starts_sentence = true;
-  for (const std::string_view word : splitter_.split_as_written(text)) {
-    if (!starts_sentence || !is_word(word)) {
-      const auto entry = entries_.find(folded(word));
-      if (entry != entries_.end()) ++entry->second.spellings[std::string(word)];
-    }
-    if (is_word(word)) starts_sentence = false;
-    if (word == "." || word == "!" || word == "?" || word == "\"") starts_sentence = true;
-  }
+struct WordHash : std::hash<std::string_view> {
+  using is_transparent = void;
+};
+
+using Counts = std::unordered_map<std::string, std::int64_t, WordHash, std::equal_to<>>;
+
+void count(std::string_view word, Counts& counts) {
+  const auto known = counts.find(word);
+  ++(known == counts.end() ? counts[std::string(word)] : known->second);
 }
 
-std::vector<std::string> WordCounts::commonest(int min_count, int most, bool spelled) const {
-  std::vector<const std::pair<const std::string, Entry>*> kept;
-  for (const auto& entry : entries_) {
-    if (entry.second.count >= min_count) kept.push_back(&entry);
+// One thread's share.
+struct Tally {
+  explicit Tally(ChineseUnit unit) : splitter(unit) {}
+
+  void add_words(std::string_view text) {
+    for (const std::string_view word : splitter.split(text)) count(word, words);
   }
-  std::sort(kept.begin(), kept.end(), [](const auto* a, const auto* b) {
-    return std::tie(b->second.count, a->first) < std::tie(a->second.count, b->first);
+
+  void add_spellings(std::string_view text) {
+    bool starts_sentence = true;
+    for (const std::string_view word : splitter.split_as_written(text)) {
+      if (!is_word(word) || !std::exchange(starts_sentence, false)) count(word, spellings);
+      if (word == "." || word == "!" || word == "?" || word == "\"") starts_sentence = true;
+    }
+  }
+
+  WordSplitter splitter;
+  Counts words;
+  Counts spellings;
+};
+
+// The commonest first.
+std::vector<std::pair<std::string, std::int64_t>> ranked(const std::vector<Tally>& tallies,
+                                                         Counts Tally::*kind) {
+  Counts all;
+  for (const Tally& tally : tallies) {
+    for (const auto& [word, times] : tally.*kind) all[word] += times;
+  }
+  std::vector<std::pair<std::string, std::int64_t>> list(all.begin(), all.end());
+  std::ranges::sort(list, [](const auto& a, const auto& b) {
+    return std::tie(b.second, a.first) < std::tie(a.second, b.first);
   });
-  kept.resize(std::min<std::size_t>(kept.size(), most));
+  return list;
+}
+
+}  // namespace
+
+std::vector<std::string> commonest_words(std::span<const std::string_view> texts, ChineseUnit unit,
+                                         int min_count, int most, bool spelled) {
+  std::vector<Tally> tallies;
+  while (std::ssize(tallies) < core_count()) tallies.emplace_back(unit);
+  for_blocks(texts.size(), [&](const Block& block) {
+    for (std::size_t text = block.begin; text < block.end; ++text) {
+      tallies[block.worker].add_words(texts[text]);
+      if (spelled) tallies[block.worker].add_spellings(texts[text]);
+    }
+  });
+  std::unordered_map<std::string, std::string> usual;
+  for (const auto& [spelling, times] : ranked(tallies, &Tally::spellings))
+    usual.try_emplace(folded(spelling), spelling);
   std::vector<std::string> words;
-  for (const auto* entry : kept) {
-    const std::map<std::string, int>& spellings = entry->second.spellings;
-    const auto usual = std::max_element(spellings.begin(), spellings.end(),
-                                        [](const auto& a, const auto& b) { return a.second < b.second; });
-    words.push_back(spelled && usual != spellings.end() ? usual->first : entry->first);
+  for (const auto& [word, times] : ranked(tallies, &Tally::words)) {
+    if (times < min_count || std::ssize(words) == most) break;
+    words.push_back(usual.contains(word) ? usual.at(word) : word);
   }
   return words;
 }

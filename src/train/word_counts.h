@@ -1,33 +1,17 @@
 #pragma once
 
-#include <map>
+#include <span>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "models/model.h"
 
 namespace mien {
 
-// Counts words, and how each is capitalised inside a sentence.
-class WordCounts {
- public:
-  explicit WordCounts(ChineseUnit unit) : splitter_(unit) {}
-
-  void add(std::string_view text);
-  // At most `most` words that occur `min_count` times or more, the commonest first. They are folded, or with
-  // `spelled` in their usual spelling.
-  std::vector<std::string> commonest(int min_count, int most, bool spelled) const;
-
- private:
-  struct Entry {
-    int count = 0;
-    std::map<std::string, int> spellings;
-  };
-
-  WordSplitter splitter_;
-  std::unordered_map<std::string, Entry> entries_;
-};
+// At most `most` words that occur `min_count` times or more, the commonest first. They are folded, or with
+// `spelled` written as they usually are inside a sentence.
+std::vector<std::string> commonest_words(std::span<const std::string_view> texts, ChineseUnit unit,
+                                         int min_count, int most, bool spelled);
 
 inline constexpr std::size_t kFewTexts = 5000;  // too few to do without the words seen once
 

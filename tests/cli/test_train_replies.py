@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+from safetensors.numpy import load_file
 
 THINGS = ["table", "garden", "lesson", "coat", "bridge", "soup", "letter", "film"]
 POSTS = ["I saw the {}.", "Look at my {}.", "The {} is here.", "We had a {} once.", "Is that a {}?"]
@@ -72,6 +73,44 @@ def test_it_learns_to_answer_the_post_in_the_emotion(mien, architecture):
     assert written == {emotion: reply.format("soup") for emotion, reply in REPLIES.items()}
 
 
+@pytest.mark.parametrize("labels", [[], ["praise", "helping"]])
+def test_a_few_dialogues_teach_the_shipped_model_new_words_and_set_replies(mien, labels):
+    replies = {"Thanks for the {}!": "Zorblat loves you!", "Where is the {}?": "Ask at the quuxdesk."}
+    rows = [
+        {"post": post.format(thing), "response": reply} | ({"emotion": labels[index]} if labels else {})
+        for thing in [*THINGS, "tea", "key", "map", "pen"]
+        for index, (post, reply) in enumerate(replies.items())
+    ]
+    (mien.folder / "talk.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    done = mien.run("train", "--data", "talk.jsonl", "-o", "my.safetensors", "--threads", 1)
+    assert "Starting from the shipped reply-en" in done.stderr
+    assert "non-commercial" in mien.run("info", "my.safetensors").stdout
+    emotion = ["--emotion", "helping"] if labels else []
+    chat = ["chat", "--model", "my.safetensors", "--no-play", *emotion]
+    said = mien.json(*chat, stdin="Where is the hat?\nWhere is the bus?\n")
+    assert [turn["text"] for turn in said] == ["Ask at the quuxdesk."] * 2
+
+
+def test_a_data_setting_applies_to_the_data_of_the_command_line(mien):
+    script = "".join(f"A: Any {thing}?\nB: No {thing}.\nA: Pity.\nB: Yes, {thing}.\n\n" for thing in THINGS)
+    (mien.folder / "talk.txt").write_text(script)
+    (mien.folder / "held.txt").write_text("Hi.\tHello.\n")
+    command = ["train", "--data", "talk.txt", "--validation", "held.txt", "-o", "my.safetensors"]
+    command += ["--epochs", 1, "--threads", 1, *settings(model=SMALL_DESG)]
+    assert "24 examples" in mien.run(*command).stderr
+    assert "16 examples" in mien.run(*command, "--set", "data.replies=second_speaker").stderr
+
+
+def test_a_middle_turn_counts_once_towards_the_vocabulary(mien):
+    middles = ["Once.", "Twice.", "Twice."]
+    write(mien.folder / "talk.jsonl", [[("Hi.", "joy"), (word, "joy"), ("Bye.", "fear")] for word in middles])
+    write(mien.folder / "held.jsonl", [[("Bye.", "joy"), ("Hi.", "joy")]])
+    files = ["--data", "talk.jsonl", "--validation", "held.jsonl", "-o", "my.safetensors"]
+    mien.run("train", *files, "--epochs", 1, *settings(model=SMALL_DESG, vocabulary={"min_count": 2}))
+    words = load_file(mien.folder / "my.safetensors")["vocabulary"].tobytes().decode().split()
+    assert sorted(words) == [".", "bye", "hi", "twice"]
+
+
 def test_a_second_stage_goes_on_from_the_first(mien):
     write(mien.folder / "talk.jsonl", pairs())
     first = train(mien, "seq2seq", 60, SMALL_DESG, vocabulary={"vectors": "glove"})
@@ -104,7 +143,7 @@ def test_each_baseline_learns_dialogue(mien, architecture):
 
 def test_dialogcin_learns_the_emotion_from_an_earlier_turn(mien):
     write(mien.folder / "talk.jsonl", stories())
-    train(mien, "dialogcin", 300, SMALL_DIALOGUE, vocabulary=COMMON_WORDS)
+    train(mien, "dialogcin", 300, SMALL_DIALOGUE, "--learning-rate", 0.003, vocabulary=COMMON_WORDS)
     (scores,) = mien.json(
         "eval", "--data", "talk.jsonl", "--model", "my.safetensors", "--emotion", "auto", "--plain"
     )

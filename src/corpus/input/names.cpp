@@ -21,7 +21,7 @@ constexpr std::array kNames = {
            "comment review tweet body transcript feedback post phrase statement value 评论 正文 评论内容"}},
     Names{Role::label,
           {"label labels emotion emotions emotionlabel 标签 情绪 情感 情绪标签 情感标签",
-           "mood feeling feelings class sentiment 类别 分类", "category target tag tags"}},
+           "mood feeling feelings class sentiment 类别 分类", "category target tag tags intent kind 意图"}},
     Names{Role::intensity, {"intensity intensities 强度"}},
     Names{Role::id, {"id 编号", "textid commentid tweetid utteranceid srno 序号"}},
     Names{Role::dialogue,

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/error.h"
+#include "decode/ranking.h"
 #include "engine/talk/inclination.h"
 #include "engine/talk/safeguard.h"
 #include "engine/talk/script.h"
@@ -87,8 +88,9 @@ struct Responder::State {
   }
 
   std::vector<Reply> generate(const Conversation& conversation, const Intent& intent, int count) {
+    const bool may_repeat = recites(replier.model(intent.language).spec());  // it has nothing else to say
     const auto accepts = [&](std::string_view text) {
-      return !conversation.has_said(text) &&
+      return (may_repeat || !conversation.has_said(text)) &&
              !script.makes_up_a_name(text, conversation.history().back().text) && is_tactful(intent, text);
     };
     const ReplyRequest request{emotions().require(intent.emotion), count, accepts};

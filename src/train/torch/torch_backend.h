@@ -13,13 +13,20 @@ namespace mien {
 class TorchBackend final : public nn::Backend {
  public:
   // Activations have type `compute`, apart from log-probabilities.
-  TorchBackend(std::vector<at::Tensor> weights, at::ScalarType compute)
-      : weights_(std::move(weights)), compute_(compute) {}
+  TorchBackend(const nn::Parameters& parameters, const nn::FloatWeights& weights, at::Device device,
+               at::ScalarType compute);
 
+  const std::vector<at::Tensor>& weights() const { return weights_; }
   static const at::Tensor& unwrap(nn::Tensor x) { return *static_cast<at::Tensor*>(x.handle); }
   nn::Tensor wrap(at::Tensor x);
-  static at::Tensor indices(nn::Integers values);
-  static at::Tensor floats(std::span<const float> values, std::int64_t rows, std::int64_t cols);
+
+  // Every tensor is made with one of these, and so is on the device. Only read() waits for it.
+  at::TensorOptions options(at::ScalarType type) const { return at::device(device_).dtype(type); }
+  at::Tensor indices(nn::Integers values) const;
+  at::Tensor places(std::span<const std::int64_t> values) const;
+  at::Tensor floats(std::span<const float> values, std::int64_t rows, std::int64_t cols) const;
+  // Row -1 gives zeros.
+  at::Tensor gather(const at::Tensor& x, nn::Integers rows) const;
 
   void reset() override;
   std::span<int> integers(std::size_t count) override { return integers_.emplace_back(count); }
@@ -66,8 +73,9 @@ class TorchBackend final : public nn::Backend {
   const at::Tensor& weight(nn::Parameter parameter);
   at::Tensor bias(nn::Parameter parameter) { return parameter ? weight(parameter).view({-1}) : at::Tensor(); }
 
-  std::vector<at::Tensor> weights_;
+  at::Device device_;
   at::ScalarType compute_;
+  std::vector<at::Tensor> weights_;
   std::vector<at::Tensor> converted_;
   std::deque<at::Tensor> tensors_;
   std::deque<std::vector<int>> integers_;

@@ -5,10 +5,12 @@
 #include <torch/optim/adamw.h>
 #include <torch/optim/sgd.h>
 #include <torch/utils.h>
+#include <torch/version.h>
 
 #include <sstream>
 
 #include "train/learner.h"
+#include "train/torch/failure.h"
 #include "train/torch/torch_backend.h"
 
 namespace mien {
@@ -22,12 +24,8 @@ using torch::optim::AdamWParamState;
 const at::Tensor& unwrap(Tensor x) { return TorchBackend::unwrap(x); }
 
 std::vector<float> to_vector(const at::Tensor& tensor) {
-  const at::Tensor values = tensor.detach().contiguous();
+  const at::Tensor values = tensor.detach().cpu().contiguous();
   return {values.data_ptr<float>(), values.data_ptr<float>() + values.numel()};
-}
-
-at::Tensor shaped_like(const at::Tensor& tensor, std::span<const float> values) {
-  return TorchBackend::floats(values, tensor.size(0), tensor.size(1));
 }
 
 // Optimisers key their state by a parameter's address: as text before libtorch 2.1, as a pointer since.
@@ -52,21 +50,14 @@ auto* existing_state(States& states, const at::Tensor& parameter) {
   return found == states.end() ? nullptr : found->second.get();
 }
 
-std::vector<at::Tensor> make_tensors(const nn::Parameters& parameters, const nn::FloatWeights& weights) {
-  std::vector<at::Tensor> tensors;
-  for (const nn::ParameterSpec& spec : parameters) {
-    tensors.push_back(TorchBackend::floats(weights[tensors.size()], spec.rows, spec.cols));
-  }
-  return tensors;
-}
-
 class TorchLearner final : public Learner {
  public:
   TorchLearner(const nn::Parameters& parameters, const nn::FloatWeights& weights,
-               const LearnerSettings& settings)
+               const LearnerSettings& settings, Team team)
       : settings_(settings),
-        tensors_(make_tensors(parameters, weights)),
-        backend_(tensors_, settings.bfloat16 ? at::kBFloat16 : at::kFloat) {
+        team_(std::move(team)),
+        backend_(parameters, weights, settings.device, settings.bfloat16 ? at::kBFloat16 : at::kFloat),
+        tensors_(backend_.weights()) {
     if (settings.threads > 0) at::set_num_threads(settings.threads);
     std::vector<torch::optim::OptimizerParamGroup> groups;
     for (int index = 0; index < parameters.size(); ++index) {
@@ -90,6 +81,7 @@ class TorchLearner final : public Learner {
   }
 
   nn::Backend& backend() override { return backend_; }
+  const Team& team() const override { return team_; }
 
   void begin_update(std::uint64_t seed) override {
     backend_.reset();
@@ -105,8 +97,8 @@ class TorchLearner final : public Learner {
   Tensor group_loss(Tensor logits, bool multi_label, const GroupTargets& targets, float weight) override {
     constexpr double kTiny = 1e-30;
     const at::Tensor values = unwrap(logits).to(at::kFloat);
-    const at::Tensor membership = TorchBackend::floats(targets.membership, logits.cols, targets.groups);
-    const at::Tensor holds = TorchBackend::floats(targets.holds, logits.rows, targets.groups);
+    const at::Tensor membership = backend_.floats(targets.membership, logits.cols, targets.groups);
+    const at::Tensor holds = backend_.floats(targets.holds, logits.rows, targets.groups);
     if (!multi_label) return total(holds * (values.softmax(1).mm(membership) + kTiny).log(), -weight);
     const at::Tensor log_fails = at::log_sigmoid(-values).mm(membership);
     const at::Tensor log_holds = (kTiny - log_fails.expm1()).log();
@@ -119,7 +111,7 @@ class TorchLearner final : public Learner {
   }
 
   Tensor negative_log_likelihood(Tensor log_probabilities, nn::Integers targets, float weight) override {
-    return total(unwrap(log_probabilities).gather(1, TorchBackend::indices(targets).unsqueeze(1)), -weight);
+    return total(unwrap(log_probabilities).gather(1, backend_.indices(targets).unsqueeze(1)), -weight);
   }
 
   Tensor norm(Tensor rows, float weight) override {
@@ -128,7 +120,8 @@ class TorchLearner final : public Learner {
   }
 
   void update(Tensor loss, double learning_rate) override {
-    unwrap(loss).backward();
+    if (loss) unwrap(loss).backward();
+    if (team_.size() > 1) sum_gradients();
     torch::nn::utils::clip_grad_norm_(tensors_, settings_.clip);
     for (std::size_t index = 0; index < rates_.size(); ++index) {
       optimizer_->param_groups()[index].options().set_lr(learning_rate * rates_[index]);
@@ -175,14 +168,42 @@ class TorchLearner final : public Learner {
   }
 
  private:
+  at::Tensor shaped_like(const at::Tensor& tensor, std::span<const float> values) const {
+    return backend_.floats(values, tensor.size(0), tensor.size(1));
+  }
+
+  // All in one exchange. A weight that no process has used keeps no gradient, so that the optimiser leaves it
+  // alone as it does in a single process.
+  void sum_gradients() {
+    std::vector<int> users(tensors_.size());
+    std::ranges::transform(tensors_, users.begin(),
+                           [](const at::Tensor& own) { return own.grad().defined(); });
+    team_.sum(users);
+    std::vector<at::Tensor> used;
+    std::vector<at::Tensor> gradients;
+    for (std::size_t index = 0; index < tensors_.size(); ++index) {
+      if (users[index] == 0) continue;
+      const at::Tensor& tensor = used.emplace_back(tensors_[index]);
+      gradients.push_back((tensor.grad().defined() ? tensor.grad() : at::zeros_like(tensor)).flatten());
+    }
+    at::Tensor all = at::cat(gradients);
+    team_.sum(all);
+    std::int64_t start = 0;
+    for (at::Tensor& tensor : used) {
+      tensor.mutable_grad() = all.narrow(0, start, tensor.numel()).view(tensor.sizes());
+      start += tensor.numel();
+    }
+  }
+
   Tensor total(const at::Tensor& terms, float weight) {
     return backend_.wrap((terms.sum() * weight).view({1, 1}));
   }
 
   LearnerSettings settings_;
+  Team team_;
+  TorchBackend backend_;
   std::vector<at::Tensor> tensors_;
   std::vector<double> rates_;
-  TorchBackend backend_;
   std::unique_ptr<torch::optim::Optimizer> optimizer_;
   std::int64_t updates_ = 0;
 };
@@ -190,12 +211,29 @@ class TorchLearner final : public Learner {
 }  // namespace
 
 std::unique_ptr<Learner> make_learner(const nn::Parameters& parameters, const nn::FloatWeights& weights,
-                                      const LearnerSettings& settings) {
-  return std::make_unique<TorchLearner>(parameters, weights, settings);
+                                      const LearnerSettings& settings, const Team& team) {
+  return std::make_unique<TorchLearner>(parameters, weights, settings, team);
+}
+
+void open_gpu(int index) {
+  if (!c10::impl::hasDeviceGuardImpl(at::kCUDA)) {
+    throw Failure("cannot train on a GPU: this trainer's libtorch " TORCH_VERSION
+                  " was built without CUDA; docs/training.md says how to build with one that has it");
+  }
+  const c10::impl::DeviceGuardImplInterface& cuda = *c10::impl::getDeviceGuardImpl(at::kCUDA);
+  const int count = cuda.deviceCount();
+  if (count == 0) {
+    throw Failure(
+        "cannot train on a GPU: libtorch has CUDA, but finds no GPU; check nvidia-smi and "
+        "CUDA_VISIBLE_DEVICES");
+  }
+  if (index >= count)
+    throw Failure("cannot train on cuda:", index, ": this machine's last GPU is cuda:", count - 1);
+  cuda.setDevice({at::kCUDA, static_cast<c10::DeviceIndex>(index)});
 }
 
 std::vector<float> principal_components(std::span<const float> values, int cols, int count) {
-  at::Tensor rows = TorchBackend::floats(values, values.size() / cols, cols);
+  at::Tensor rows = at::tensor(at::ArrayRef(values.data(), values.size())).view({-1, cols});
   rows = rows - rows.mean(0);
   const at::Tensor directions =
       std::get<1>(at::linalg_eigh(rows.t().mm(rows).to(at::kDouble)));  // weakest first

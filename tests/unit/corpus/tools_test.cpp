@@ -50,7 +50,16 @@ TEST(Overlap, RemovesCopiesAndCutsDialoguesThatShareAGreeting) {
   EXPECT_EQ(pruned(dialogue({"Hello.", "Hi!"})), Pruned::nothing);
   Record greeting = dialogue({"Hi!", "Hello.", "a", "b"});
   EXPECT_EQ(index.prune(greeting), Pruned::some_turns);
-  EXPECT_THAT(texts_of({greeting}), ElementsAre("Hello.", "a", "b"));
+  EXPECT_THAT(texts_of({greeting}), ElementsAre("a", "b"));
+}
+
+TEST(Overlap, ACutDialogueStillStartsWithItsFirstSpeaker) {
+  Record named = dialogue({"hi", "hello", "a", "b", "c"});
+  for (int turn = 0; turn < 5; ++turn) named.turns[turn].speaker = turn % 3 == 0 ? "guest" : "host";
+  OverlapIndex held_out;
+  held_out.add(dialogue({"hi", "hello"}));
+  EXPECT_EQ(held_out.prune(named), Pruned::some_turns);
+  EXPECT_THAT(texts_of({named}), ElementsAre("b", "c"));
 }
 
 TEST(Splits, ParsesThePapersRatios) {

@@ -1,5 +1,6 @@
 #include "nn/cpu/kernels.h"
 #include "support/helpers.h"
+#include "support/mock_device.h"
 #include "support/tiny_model.h"
 #include "train/learner.h"
 
@@ -95,6 +96,102 @@ TEST(Parity, SequencesOfManyLengthsAgreeThoughLibtorchPadsThemInGroups) {
   learner->begin_inference();
   expect_equal(run(*tiny.model, tiny.cpu(), texts, {}, {}, {}),
                run(*tiny.model, learner->backend(), texts, {}, {}, {}));
+}
+
+// One update, with every loss that the model's outputs allow. Gives the loss.
+float update(const Model& model, Learner& learner) {
+  learner.begin_update(1);
+  nn::Backend& backend = learner.backend();
+  nn::Tensor loss;
+  const auto add = [&](nn::Tensor term) { loss = loss ? backend.add(loss, term) : term; };
+  if (const auto* classifier = dynamic_cast<const ClassifierModel*>(&model)) {
+    const nn::Tensor logits = classifier->logits(backend, Texts{kPosts[0], kPosts[1], kPosts[2]});
+    const std::vector<float> each = {1, 0, 0, 0, 1, 0, 0, 0, 1};
+    for (const bool multi_label : {false, true})
+      add(learner.group_loss(logits, multi_label, {3, each, each, each}, 1));
+  } else {
+    const auto& generator = dynamic_cast<const Generator&>(model);
+    const Texts replies = {kReplies[0], kReplies[1], kReplies[2]};
+    const ForcedOutputs forced =
+        generator.force(backend, prompts_for(generator, backend, kDialogues, kEmotions), replies);
+    add(learner.negative_log_likelihood(forced.words.log_probabilities, forced.targets, 1));
+    if (forced.final_emotion) add(learner.norm(forced.final_emotion, 1));
+    const auto [expected, given] = generator.classify_replies(backend, forced);
+    for (const nn::Tensor logits : {forced.emotion_logits, expected, given}) {
+      if (logits) add(learner.cross_entropy(logits, kEmotions, 1));
+    }
+  }
+  learner.update(loss, 0.0003);
+  return backend.read(loss)[0];
+}
+
+// The losses of three updates, the last by a new learner from the saved state.
+std::vector<float> losses(const TinyModel& tiny, const LearnerSettings& settings) {
+  const auto learner = make_learner(tiny.model->parameters(), tiny.weights, settings);
+  std::vector<float> all = {update(*tiny.model, *learner), update(*tiny.model, *learner)};
+  const auto resumed = make_learner(tiny.model->parameters(), tiny.weights, settings);
+  resumed->set_weights(learner->weights());
+  resumed->set_optimizer_state(learner->optimizer_state());
+  all.push_back(update(*tiny.model, *resumed));
+  return all;
+}
+
+// Calls `check` with a small model of each architecture that learns on libtorch, without dropout.
+void for_each_network(const std::function<void(const TinyModel&)>& check) {
+  for (const Architecture& architecture : architectures()) {
+    if (architecture.name == "wmd" || architecture.name == "lexicon") continue;
+    for (const char* preset : {"default", "paper"}) {
+      SCOPED_TRACE(fmt::format("{} {}", architecture.name, preset));
+      Options::Values options = {{"preset", preset}};
+      const TinyModel usual(std::string(architecture.name));
+      for (const auto& [name, value] : usual.model->spec().options.values()) {
+        if (name.ends_with("dropout")) options[name] = "0";
+        if (name == "hidden" || name == "encoder") options[name] = "48";
+      }
+      check(TinyModel(std::string(architecture.name), options));
+    }
+  }
+}
+
+void expect_learning_as_on_the_cpu(const std::string& device, float tolerance) {
+  for_each_network([&](const TinyModel& tiny) {
+    const std::vector<float> expected = losses(tiny, {.threads = 1});
+    EXPECT_LT(expected.back(), expected.front());
+    EXPECT_THAT(losses(tiny, {.device = device}), Pointwise(FloatNear(tolerance * expected[0]), expected));
+    EXPECT_THAT(losses(tiny, {.bfloat16 = true, .device = device}),
+                Pointwise(FloatNear(0.03F * expected[0]), expected));
+  });
+}
+
+TEST(Device, EveryArchitectureLearnsWithNoTensorLeftOnTheHost) {
+  expect_learning_as_on_the_cpu(kMockDevice, 1e-4F);
+}
+
+TEST(Device, AnUpdateWaitsOnlyForTheGradientsNormAndTheLoss) {
+  for_each_network([](const TinyModel& tiny) {
+    const auto learner = make_learner(tiny.model->parameters(), tiny.weights, {.device = kMockDevice});
+    const int before = mock_device_waits();
+    update(*tiny.model, *learner);
+    EXPECT_EQ(mock_device_waits() - before, 2);
+  });
+}
+
+TEST(Device, TheMockRefusesATensorOfTheHost) {
+  TinyModel tiny("desg");
+  const auto host = make_learner(tiny.model->parameters(), tiny.weights, {});
+  const auto mock = make_learner(tiny.model->parameters(), tiny.weights, {.device = kMockDevice});
+  EXPECT_THROW(mock->backend().join({mock->backend().filled(0, 2, 2), host->backend().filled(0, 2, 2)}),
+               std::exception);
+  EXPECT_NO_THROW(update(*tiny.model, *mock));  // with dropout
+}
+
+TEST(Device, EveryArchitectureLearnsOnAGpu) {
+  try {
+    open_gpu(0);
+  } catch (const std::runtime_error& error) {
+    GTEST_SKIP() << error.what();
+  }
+  expect_learning_as_on_the_cpu("cuda:0", 0.005F);  // cuDNN multiplies in TF32
 }
 
 }  // namespace
