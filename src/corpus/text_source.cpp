@@ -113,15 +113,16 @@ class Turns : public TextSource {
   std::size_t taken_ = 0;
 };
 
-// Lines are owed one result each, so nothing is guessed of a pipe, and tabs in a .txt file are text.
+// Lines are owed one result each, so nothing is guessed of a pipe, and tabs and names in a .txt file are
+// text.
 bool is_plain_lines(Input& input) {
   const ReadOptions& options = input.options();
   const bool told = !options.format.empty() || !options.text_column.empty();
   if (!told && input.path() == "-") return true;
   const std::string_view format = find_format(input).name;
   const bool named_tsv = input.extension() == ".tsv" || input.extension() == ".tab";
-  const bool guessed_tabs = format == "turns" || (format == "tsv" && !named_tsv);
-  return format == "lines" || (!told && guessed_tabs);
+  const bool guessed = format == "turns" || format == "script" || (format == "tsv" && !named_tsv);
+  return format == "lines" || (!told && guessed);
 }
 
 }  // namespace

@@ -40,6 +40,21 @@ def test_stats_counts_lengths_and_distributions(mien, tmp_path):
     assert "joy" in mien.run("data", "stats", "in.jsonl").stdout
 
 
+def test_a_typed_script_reads_as_dialogues_and_headlines_do_not(mien, tmp_path):
+    script = "\nAnn: Hi, Bo.\nBo: Note: it rains.\n(thunder)\n \n\nBo：你好\r\nAnn:  Hello \nBo: Bye."
+    (tmp_path / "talk.txt").write_text(script)
+    done = mien.run("data", "clean", "talk.txt", "--keep-symbols")
+    read = [json.loads(line)["turns"] for line in done.stdout.splitlines()]
+    assert [[(turn["speaker"], turn["text"]) for turn in turns] for turns in read] == [
+        [("Ann", "Hi, Bo."), ("Bo", "Note: it rains.")],
+        [("Bo", "你好"), ("Ann", "Hello"), ("Bo", "Bye.")],
+    ]
+    assert "talk.txt:4: left out: line that names no speaker" in done.stderr
+    assert mien.json("classify", "--input", "talk.txt")[1]["text"] == "Ann: Hi, Bo."
+    (tmp_path / "news.txt").write_text("Paris: rain\nRome: sun\nOslo: snow\nRome: wind\n")
+    assert mien.json("data", "stats", "news.txt")[0]["dialogues"] == 0
+
+
 def test_clean_reports_what_each_rule_removed(mien, tmp_path):
     records = [
         dialogue("It costs $5 @ noon 😀", "他性格好，爱喝￥牛奶"),

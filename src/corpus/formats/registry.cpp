@@ -27,6 +27,7 @@
   ADD(kGoEmotions, ".tsv")             \
   ADD(kTsv, ".tsv .tab")               \
   ADD(kCsv, ".csv")                    \
+  ADD(kScript, ".txt")                 \
   ADD(kTurns, ".txt")                  \
   ADD(kLines, ".txt")
 // clang-format on

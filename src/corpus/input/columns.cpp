@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "corpus/input/label_values.h"
+#include "corpus/input/script_line.h"
 #include "text/unicode.h"
 
 namespace mien {
@@ -191,15 +192,9 @@ void Columns::read_labels(Cells cells, std::size_t line, Turn& turn) const {
 }
 
 void Columns::read_script(std::string_view script, std::size_t line, Record& record) const {
-  constexpr std::size_t kLongestSpeaker = 24;
   std::vector<Turn> turns;
   for (const std::string_view text : split_at(script, "\n")) {
-    if (trimmed(text).empty()) continue;
-    const std::string_view colon = text.find(": ") < text.find("：") ? ": " : "：";
-    const std::size_t at = text.find(colon);
-    const bool named = at <= kLongestSpeaker;
-    turns.push_back({.text = std::string(trimmed(named ? text.substr(at + colon.size()) : text)),
-                     .speaker = std::string(named ? trimmed(text.substr(0, at)) : "")});
+    if (!trimmed(text).empty()) turns.push_back(read_script_line(text));
   }
   const bool names_speakers = 2 * std::ranges::count(turns, "", &Turn::speaker) < std::ssize(turns);
   for (Turn& turn : turns) {

@@ -1,0 +1,16 @@
+#include "corpus/input/script_line.h"
+
+#include "text/unicode.h"
+
+namespace mien {
+
+Turn read_script_line(std::string_view line) {
+  constexpr std::size_t kLongestSpeaker = 24;
+  const std::string_view colon = line.find(": ") < line.find("：") ? ": " : "：";
+  const std::size_t at = line.find(colon);
+  if (at > kLongestSpeaker) return {.text = std::string(trimmed(line))};
+  return {.text = std::string(trimmed(line.substr(at + colon.size()))),
+          .speaker = std::string(trimmed(line.substr(0, at)))};
+}
+
+}  // namespace mien
