@@ -16,6 +16,7 @@ namespace mien {
 namespace {
 
 constexpr std::string_view kFolder = "assets/labels";
+constexpr int kMaxLabels = 1000;  // finding one searches them all
 
 const std::unordered_map<std::string, std::string>& synonyms() {
   static const auto table = [] {
@@ -61,6 +62,9 @@ LabelSet LabelSet::load(const std::string& name_or_path) {
   top.allow_only({"labels", "includes"});
   LabelSet set(strings_of(*file.get("labels"), path));
   if (set.names_.empty()) top.at("labels").fail("the `labels` list is empty");
+  if (set.size() > kMaxLabels) {
+    top.at("labels").fail(fmt::format("a label set has at most {} labels, not {}", kMaxLabels, set.size()));
+  }
   std::set<std::string> seen;
   for (const std::string& name : set.names_) {
     if (!seen.insert(folded(name)).second) top.at("labels").fail(fmt::format("{} is listed twice", name));

@@ -19,6 +19,7 @@ namespace {
 constexpr int kVersion = 1;
 constexpr std::string_view kFolder = "assets/rigs";
 constexpr std::size_t kMaxChannels = 1024;
+constexpr std::size_t kMaxBones = 1024;
 constexpr double kMaxValue = 1e6;
 constexpr double kKeptWhileSpeaking = 0.25;
 
@@ -65,8 +66,11 @@ Servo read_servo(const Setting& entry, const Rig& rig) {
 }
 
 std::vector<Bone> read_bones(const Setting& table) {
+  const std::vector<Setting> entries = table.entries();
+  if (entries.size() > kMaxBones)
+    table.fail(fmt::format("a rig has at most {} bones, not {}", kMaxBones, entries.size()));
   std::vector<Bone> bones;
-  for (const Setting& entry : table.entries()) {
+  for (const Setting& entry : entries) {
     const std::vector<Setting> place = entry.list();
     if (place.size() != 3) entry.fail("a bone's place is written [x, y, z], in metres");
     bones.push_back(

@@ -10,6 +10,23 @@
 #include "text/byte_scans.h"
 
 namespace mien {
+namespace {
+
+// ICU sorts a run of combining marks in quadratic time, so it gets a long text in pieces. They end where that
+// changes nothing, unless the run is longer than any language has (30 marks, in Unicode's annex 15).
+std::size_t piece_to_normalise(std::string_view text, const icu::Normalizer2& normalizer) {
+  constexpr std::size_t kPieceBytes = 256;
+  constexpr std::size_t kLongestRunBytes = 128;
+  if (text.size() <= kPieceBytes + kLongestRunBytes) return text.size();
+  std::size_t end = kPieceBytes;
+  while (end < kPieceBytes + U8_MAX_LENGTH && U8_IS_TRAIL(text[end])) ++end;
+  for (std::size_t next = end; end < kPieceBytes + kLongestRunBytes; end = next) {
+    if (normalizer.hasBoundaryBefore(static_cast<UChar32>(next_code_point(text, next)))) break;
+  }
+  return end;
+}
+
+}  // namespace
 
 bool is_ascii(std::string_view text) {
   std::uint64_t bits = 0;
@@ -46,8 +63,10 @@ void append_normalised(std::string_view text, NormalForm form, std::string& out)
                                            ? icu::Normalizer2::getNFKCInstance(status)
                                            : icu::Normalizer2::getNFKCCasefoldInstance(status);
   icu::StringByteSink<std::string> sink(&out);
-  if (U_SUCCESS(status)) {
-    normalizer->normalizeUTF8(0, icu::StringPiece(text.data(), text.size()), sink, nullptr, status);
+  while (U_SUCCESS(status) && !text.empty()) {
+    const std::size_t size = piece_to_normalise(text, *normalizer);
+    normalizer->normalizeUTF8(0, icu::StringPiece(text.data(), size), sink, nullptr, status);
+    text.remove_prefix(size);
   }
   if (U_FAILURE(status)) throw Error("cannot normalise the text: {}", u_errorName(status));
 }

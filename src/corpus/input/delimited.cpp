@@ -174,7 +174,8 @@ class DelimitedRows : public RowSource {
       // A cell that would span both lines and tabs is a stray quotation mark running into other rows.
       const std::string_view open_cell(reinterpret_cast<const char*>(parser_.entry_buf), parser_.entry_pos);
       if (delimiter_ == '\t' && open_cell.find('\t', std::exchange(checked, open_cell.size())) != npos) break;
-    } while (next_line(line));
+      // A cell that is open here would run into the same fault as the one that gave these lines back.
+    } while (unread_.empty() && next_line(line));
     csv_fini(&parser_, nullptr, nullptr, nullptr);
     return false;
   }

@@ -122,10 +122,12 @@ void Character::lend(std::string& rig_name, std::string& voice_name, std::string
 
 std::string with_name(std::string text, const std::string& name) {
   constexpr std::string_view kPlace = "{name}";
-  for (std::size_t at = 0; (at = text.find(kPlace, at)) != std::string::npos; at += name.size()) {
-    text.replace(at, kPlace.size(), name);
+  std::string filled;
+  std::size_t done = 0;
+  for (std::size_t at = 0; (at = text.find(kPlace, done)) != std::string::npos; done = at + kPlace.size()) {
+    filled.append(text, done, at - done) += name;
   }
-  return text;
+  return text.replace(0, done, filled);
 }
 
 }  // namespace mien
