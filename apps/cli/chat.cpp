@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "base/error.h"
+#include "base/own_inputs.h"
 #include "cli/chat_screen.h"
 #include "cli/commands.h"
 #include "cli/edit_module.h"
@@ -75,7 +76,7 @@ class Chat {
     if (!options.save.empty()) {
       if (options.replying.load.empty() && std::filesystem::is_regular_file(file_)) load(file_);
       refuse_other_file(file_);
-      conversation_.save(file_);  // so that a bad path shows before anything can be lost
+      save(file_);  // so that a bad path shows before anything can be lost
     }
     if (!editor_) return;
     responder_.warm_up(models.replier.classifier.language.value_or(Language::english));
@@ -133,7 +134,7 @@ class Chat {
     } else {
       answer(std::string(line));
     }
-    if (!options_.save.empty()) conversation_.save(file_);
+    if (!options_.save.empty()) save(file_);
   }
 
   void answer(std::string line) {
@@ -161,7 +162,7 @@ class Chat {
     } else if (command == "/save") {
       const Path path = !argument.empty() ? typed_path(argument) : file_.empty() ? unused_name() : file_;
       refuse_other_file(path);
-      conversation_.save(path);
+      save(path);
       if (options_.save.empty()) file_ = path;
       std::cerr << fmt::format("Saved the conversation in {}.\n", path.string());
     } else if (command == "/load") {
@@ -180,6 +181,11 @@ class Chat {
   void set_emotion(std::string_view name) {
     if (!name.empty()) responder_.emotions().require(name);
     emotion_ = canonical_emotion(name);
+  }
+
+  void save(const Path& path) const {
+    forget_input(path);
+    conversation_.save(path);
   }
 
   void load(const Path& path) {
@@ -223,14 +229,7 @@ void add_chat(Command program) {
       .value_name("FILE");
   add_replying_options(command, options->replying);
   add_stage_options(command, options->stage);
-  command.action([options] {
-    for (const Path output : {options->stage.wav, options->stage.frames}) {
-      for (const Path input : {options->replying.load, options->replying.character, options->save}) {
-        refuse_to_overwrite(input, output);
-      }
-    }
-    Chat(*options, options->replying.for_responder()).run();
-  });
+  command.action([options] { Chat(*options, options->replying.for_responder()).run(); });
 }
 
 }  // namespace mien::cli

@@ -3,10 +3,10 @@
 #include <iostream>
 #include <optional>
 
+#include "base/error.h"
 #include "cli/classify_stream.h"
 #include "cli/commands.h"
 #include "cli/read_options.h"
-#include "corpus/folder.h"
 
 namespace mien::cli {
 namespace {
@@ -42,8 +42,6 @@ void classify(ClassifyArguments arguments) {
   std::string& output = arguments.sink.output;
   if (output == "-") output.clear();
   check_sink_options(arguments.sink);
-  if (input) refuse_to_overwrite_corpus(*input, output);
-  refuse_to_overwrite(arguments.classifier.model, output);
   if (!arguments.language.empty()) arguments.classifier.language = parse_language(arguments.language);
 
   Classifier classifier(arguments.classifier);

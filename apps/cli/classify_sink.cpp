@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include "base/writing.h"
 #include "corpus/sheets/sheet_writer.h"
 #include "engine/classification_json.h"
 #include "text/unicode.h"
@@ -161,9 +162,7 @@ void check_sink_options(const SinkOptions& options) {
   if (options.json && is_sheet(extension)) {
     throw UsageError("--json does not go with a {} file; name the output .jsonl", extension);
   }
-  if (extension == ".xls" || extension == ".xlsm" || extension == ".ods") {
-    throw UsageError("cannot write {} files; name the output .xlsx, .csv or .tsv", extension);
-  }
+  refuse_misleading_name(options.output, {".csv", ".tsv", ".xlsx", ".jsonl", ".json"});
 }
 
 std::unique_ptr<ResultSink> open_sink(const SinkOptions& options, OutputFile* file, TextSource& source,

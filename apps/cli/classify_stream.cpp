@@ -1,15 +1,15 @@
 #include "cli/classify_stream.h"
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
 #include <exception>
 
 #include "base/parallel.h"
+#include "base/writing.h"
 
 namespace mien::cli {
 namespace {
 
+constexpr std::string_view kResults = "the results";
 constexpr std::size_t kItemsPerTask = 64;
 constexpr std::size_t kItemsPerBatch = 4096;
 constexpr std::size_t kBytesPerBatch = 2 << 20;
@@ -80,6 +80,7 @@ ClassifyTotals classify_stream(TextSource& source, Classifier classifier, bool e
     const bool more_is_ready = !current.last && source.ready();
     const auto write_and_read = [&] {
       other.write(sink, totals);
+      require_written(out, kResults);
       if (more_is_ready) other.read(source);
     };
     const std::size_t tasks = (current.size + kItemsPerTask - 1) / kItemsPerTask;
@@ -94,9 +95,8 @@ ClassifyTotals classify_stream(TextSource& source, Classifier classifier, bool e
     }
     if (!more_is_ready) {
       current.write(sink, totals);
-      out.flush();
+      require_written(out.flush(), kResults);
     }
-    if (!out) throw Error("cannot write the results: {}", std::strerror(errno));
     if (current.fault) std::rethrow_exception(current.fault);
     if (current.last) return totals;
     if (!more_is_ready) other.read(source);

@@ -2,10 +2,12 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <cstdio>
+#include <csignal>
 #include <iostream>
 
 #include "base/error.h"
+#include "base/own_inputs.h"
+#include "base/writing.h"
 #include "cli/outline.h"
 
 namespace mien::cli {
@@ -123,6 +125,8 @@ int run_program(int argc, char** argv, const std::string& name, const std::strin
     app.footer(examples_footer(examples))->require_subcommand(1);
     app.set_version_flag("--version", "mien " MIEN_VERSION);
     define(Command(app));
+    protect_inputs();
+    std::signal(SIGXFSZ, SIG_IGN);  // a file size limit is then reported as a full disk is
     const std::string_view first = argc > 1 ? argv[1] : "";
     if (first == "--manual") {
       std::cout << manual(outline_of(app), MIEN_VERSION);
@@ -131,7 +135,7 @@ int run_program(int argc, char** argv, const std::string& name, const std::strin
     } else {
       app.parse(shielded_arguments(argc, argv));
     }
-    if (!std::cout.flush() || std::fflush(stdout) != 0) throw Error("cannot write to standard output");
+    require_written(std::cout.flush());
     return 0;
   } catch (const CLI::Success& help_or_version) {
     return app.exit(help_or_version);

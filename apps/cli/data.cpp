@@ -70,10 +70,6 @@ void CorpusInput::allow_rereading() {
   kept_ = std::move(records);
 }
 
-void CorpusInput::protect_from(const Path& output) const {
-  for (const std::string& path : paths) refuse_to_overwrite_corpus(path, output);
-}
-
 void LabelNumbers::add_to(Command command) {
   command.option("--labels", set_name_, "Group the labels into a set: ekman, desg, ren, ..., or a TOML file")
       .value_name("SET");

@@ -32,8 +32,6 @@ class CorpusInput {
   void read(const std::function<void(Record&)>& visit);
   // Lets read() be called again. What cannot be read twice, such as a pipe, is then kept in memory.
   void allow_rereading();
-  // Throws when writing `output` would replace an input.
-  void protect_from(const Path& output) const;
 
   std::vector<std::string> paths;
   ReadOptions options;

@@ -59,26 +59,18 @@ struct CleanCommand {
       throw UsageError("--profanity and --keep-profanity exclude each other");
     if (!keep_profanity && lists.empty()) return ProfanityFilter::built_in();
     ProfanityFilter filter;
-    for (const std::string& list : lists) {
-      for (const std::string& written : {output, removed_output}) refuse_to_overwrite(list, written);
-      filter.add_list(list);
-    }
+    for (const std::string& list : lists) filter.add_list(list);
     return filter;
   }
 
   void run() {
     options.remove_symbols = !keep_symbols;
     Cleaner cleaner(options, profanity());
-    input.protect_from(output);
+    if (output == "-" && removed_output == "-") throw UsageError("with --removed -, give --output a file");
+    input.options.keep_others = true;
     RecordWriter kept(output);
     std::optional<RecordWriter> removed;
-    if (!removed_output.empty()) {
-      const auto resolved = [](const Path& path) { return weakly_canonical(absolute(path)); };
-      if (resolved(removed_output) == resolved(output))
-        throw UsageError("--removed and --output name one file");
-      input.protect_from(removed_output);
-      removed.emplace(removed_output);
-    }
+    if (!removed_output.empty()) removed.emplace(removed_output);
     input.read([&](Record& record) {
       if (!cleaner.clean(record)) {
         kept.write(record);
@@ -86,6 +78,7 @@ struct CleanCommand {
         removed->write(record);
       }
     });
+    if (removed) removed->finish();
     kept.commit();
     if (removed) removed->commit();
     report_stream(removed_output == "-" ? removed_output : output)

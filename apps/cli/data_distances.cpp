@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/json_object.h"
+#include "base/writing.h"
 #include "cli/data.h"
 #include "corpus/word_vectors.h"
 #include "models/transport.h"
@@ -52,6 +53,7 @@ struct DistancesCommand {
         std::cout << (input.json ? JsonObject().add("text", turn.text).add("distances", distances).text()
                                  : fmt::format("{:.6f}", fmt::join(distances, "\t")))
                   << '\n';
+        require_written(std::cout);
       }
     });
   }

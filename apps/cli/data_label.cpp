@@ -45,6 +45,12 @@ struct Labeller {
   }
 };
 
+std::size_t size_of(const std::vector<OtherField>& fields) {
+  std::size_t bytes = 0;
+  for (const OtherField& field : fields) bytes += sizeof(field) + field.name.size() + field.value.size();
+  return bytes;
+}
+
 struct LabelCommand {
   CorpusInput input;
   ClassifierOptions classifier;
@@ -83,7 +89,7 @@ struct LabelCommand {
       if (only != "emotions") labeller.typer.emplace();
       labeller.overwrite = overwrite;
     }
-    input.protect_from(output);
+    input.options.keep_others = true;
     RecordWriter writer(output);
     std::vector<Record> batch;
     std::size_t bytes = 0;
@@ -96,7 +102,8 @@ struct LabelCommand {
       bytes = 0;
     };
     input.read([&](Record& record) {
-      for (const Turn& turn : record.turns) bytes += turn.text.size();
+      for (const Turn& turn : record.turns) bytes += turn.text.size() + size_of(turn.others);
+      bytes += size_of(record.others);
       if (overwrite && only != "types") record.multi_label = false;
       batch.push_back(std::move(record));
       if (batch.size() == kBatchRecords || bytes >= kBatchBytes) flush();

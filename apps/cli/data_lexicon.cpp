@@ -43,8 +43,6 @@ struct LexiconCommand {
   }
 
   void run() {
-    input.protect_from(output);
-    refuse_to_overwrite(seeds, output);
     WordIdCorpus corpus;
     std::vector<std::pair<std::size_t, int>> examples;  // text and label; a text counts once under each label
     std::size_t text = 0;

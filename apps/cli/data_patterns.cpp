@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/json_object.h"
+#include "base/writing.h"
 #include "cli/data.h"
 #include "eval/plots.h"
 #include "eval/text_table.h"
@@ -54,7 +55,7 @@ struct PatternsCommand {
   }
 
   void run() {
-    input.protect_from(svg);
+    refuse_misleading_name(svg, {".svg"});
     HeatMap map = count();
     map.decimals = percent ? 1 : 0;
     TableRows table = {{"turn \\ reply"}};

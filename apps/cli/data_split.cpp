@@ -109,7 +109,7 @@ struct SplitCommand {
     for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
       const auto part = std::ranges::find(kPartNames, entry.path().stem().string()) - kPartNames.begin();
       if (part == std::ssize(kPartNames)) continue;
-      input.protect_from(entry.path());
+      for (const std::string& path : input.paths) refuse_to_overwrite(path, entry.path());
       if (entry.path() != path_of(part) || std::ranges::count(parts, part) == 0) {
         throw Error("{} would not belong with the new parts; remove it, or choose another folder",
                     entry.path().string());
@@ -135,6 +135,7 @@ struct SplitCommand {
   }
 
   void run() {
+    input.options.keep_others = true;
     keep_splits ? follow_own_splits() : deal();
     refuse_stale_parts();
     const std::array<OverlapIndex, 3> forbidden = index_later_parts();
@@ -152,6 +153,10 @@ struct SplitCommand {
       record.split = kPartNames[part];
       if (pruned != Pruned::everything) write(record, *writer, reports[part]);
     });
+    // All are written before any is put in place: a new part beside an old one would leak into it.
+    for (std::optional<RecordWriter>& writer : writers) {
+      if (writer) writer->finish();
+    }
     for (std::optional<RecordWriter>& writer : writers) {
       if (writer) writer->commit();
     }

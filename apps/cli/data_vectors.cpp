@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/json_object.h"
+#include "base/writing.h"
 #include "cli/data.h"
 #include "corpus/word_ids.h"
 #include "corpus/word_vectors.h"
@@ -37,8 +38,7 @@ struct VectorsCommand {
   }
 
   void run() {
-    input.protect_from(output);
-    refuse_to_overwrite(from, output);
+    refuse_misleading_name(output, {".txt", ".vec"});
     std::optional<OutputFile> file;
     if (output != "-") file.emplace(output);
     const WordVectors vectors = make();

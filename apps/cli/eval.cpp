@@ -2,9 +2,9 @@
 #include <iostream>
 
 #include "base/error.h"
+#include "base/writing.h"
 #include "cli/commands.h"
 #include "cli/eval_arguments.h"
-#include "corpus/folder.h"
 #include "corpus/input/label_values.h"
 #include "corpus/record_writer.h"
 #include "eval/ratings.h"
@@ -21,34 +21,48 @@ void refuse_unused(std::string_view task, std::initializer_list<std::pair<const 
   }
 }
 
-void write_rows(const Path& path, const TableRows& table) {
-  RowOutput output(path, table[0]);
+// Whole, but not yet in place.
+std::unique_ptr<RowOutput> write_rows(const Path& path, const TableRows& table) {
+  auto output = std::make_unique<RowOutput>(path, table[0]);
   for (const std::vector<std::string>& cells : std::span(table).subspan(1)) {
-    if (output.is_table()) {
-      output.write_cells(cells);
+    if (output->is_table()) {
+      output->write_cells(cells);
       continue;
     }
     JsonObject object;
     for (std::size_t column = 0; column < cells.size(); ++column) object.add(table[0][column], cells[column]);
-    output.write_line(object);
+    output->write_line(object);
   }
-  output.commit();
+  output->finish();
+  return output;
 }
 
 struct EvalCommand : EvalArguments {
   void run() {
     check_call();
     check_files();
-    const Evaluation evaluation =
-        ratings.empty() ? measure() : total_ratings(ratings, rating_key, reading.encoding, options.bootstrap);
+    const Evaluation evaluation = evaluate();
     if (!html.empty()) write_file(html, html_report(evaluation, details));
-    if (!saved_rows.empty()) write_rows(saved_rows, evaluation.outputs);
+    if (!saved_rows.empty()) write_rows(saved_rows, evaluation.outputs)->commit();
     if (!rating_sheet.empty()) {
       const RatingSheet sheet = make_rating_sheet(evaluation, rating_posts, options.bootstrap.seed);
-      write_rows(rating_key, sheet.key);
-      write_rows(rating_sheet, sheet.sheet);
+      // A key without its sheet would stand in the way of the next try.
+      const std::unique_ptr<RowOutput> key = write_rows(rating_key, sheet.key);
+      const std::unique_ptr<RowOutput> questions = write_rows(rating_sheet, sheet.sheet);
+      key->commit();
+      questions->commit();
     }
     std::cout << (json ? json_report(evaluation) : text_report(evaluation, details));
+  }
+
+  Evaluation evaluate() {
+    std::vector<Path> files;
+    for (const std::string& path : written()) {
+      if (path != "-") files.emplace_back(path);
+    }
+    const auto reserved = reserve_outputs(files);
+    return ratings.empty() ? measure()
+                           : total_ratings(ratings, rating_key, reading.encoding, options.bootstrap);
   }
 
   void check_call() const {
@@ -75,29 +89,9 @@ struct EvalCommand : EvalArguments {
   }
 
   void check_files() const {
-    std::vector<std::string> others{labels,
-                                    lexicon,
-                                    vectors,
-                                    options.judge,
-                                    options.replier.classifier.model,
-                                    reading.label_names,
-                                    ratings.empty() ? "" : rating_key};
-    for (const auto* list : {&models, &outputs, &ratings})
-      others.insert(others.end(), list->begin(), list->end());
-    std::erase(others, "");
-    std::vector<Path> earlier;
+    refuse_misleading_name(html, {".html"});
     for (const std::string& path : written()) {
-      for (const std::string& other : others) refuse_to_overwrite(other, path);
-      refuse_to_overwrite_corpus(data, path);
-      for (const std::string& corpus : excluded) refuse_to_overwrite_corpus(corpus, path);
-      const Path resolved = std::filesystem::weakly_canonical(std::filesystem::absolute(path));
-      if (std::ranges::count(earlier, resolved) > 0)
-        throw UsageError("{} is given for two different files", path);
-      earlier.push_back(resolved);
-      // Better now than after a long run.
-      std::error_code missing;
-      if (!std::filesystem::is_directory(Path(path).parent_path() / ".", missing))
-        throw Error("cannot write {}: there is no such folder", path);
+      if (path != html) RowOutput::check_name(path);
     }
     for (const std::string& path : {rating_sheet, rating_key}) {
       if (!rating_sheet.empty() && std::filesystem::is_regular_file(path)) {

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "base/error.h"
+#include "base/writing.h"
 #include "cli/commands.h"
 #include "cli/read_options.h"
 #include "cli/replying.h"
@@ -54,7 +55,7 @@ void reply(const ReplyOptions& options) {
                           ? reply_json(intent, reply).text() + '\n'
                           : fmt::format("{:<9} {}\n{}", reply.emotion, reply.text, trace_table(reply)));
       }
-      std::cout.flush();
+      require_written(std::cout.flush());
       if (intent.writer == Writer::safeguard) break;  // it is the same in every emotion
     }
   };

@@ -84,7 +84,7 @@ void say(const SayOptions& options) {
   if (!performance->wait().cancelled && !performed) {
     throw Error("nothing to say: the text has no words in English or Chinese, outside reasoning and code");
   }
-  stage.finish();
+  if (!stage.finish()) throw Error("the frames reached no output");
 }
 
 }  // namespace

@@ -66,11 +66,6 @@ class StagedShow : public server::Show {
 };
 
 void serve(ServeOptions options) {
-  for (const Path output : {options.stage.wav, options.stage.frames}) {
-    for (const Path input : {options.replying.load, options.replying.character, options.key_file}) {
-      refuse_to_overwrite(input, output);
-    }
-  }
   server::Server server(options.network);
   options.gate.key = read_key(options.key_file);
   options.gate.on_network = !server.on_loopback();

@@ -9,6 +9,8 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/own_inputs.h"
+#include "base/writing.h"
 #include "cli/interrupt.h"
 #include "engine/player.h"
 
@@ -17,15 +19,13 @@ namespace {
 
 // The files that the frames must not be written to.
 std::vector<Path> check_file_names(const StageOptions& options, const Path& model) {
-  if (options.wav == "-") throw UsageError("--wav needs a file's name, not -");
-  std::vector<Path> inputs{options.rig, options.emotion_map, options.styles, options.recording,
-                           model,       "/dev/stdin"};
-  for (const Path& input : inputs) {
-    refuse_to_overwrite(input, options.wav);
-    refuse_to_overwrite(input, options.frames);
+  if (options.wav == "-" || options.wav == "/dev/stdout") {
+    throw UsageError("--wav needs a file's name, not {}", options.wav);
   }
-  inputs.emplace_back(options.wav);
-  return inputs;
+  refuse_misleading_name(options.wav, {".wav"});
+  refuse_misleading_name(options.frames, {".csv", ".json", ".jsonl"});
+  note_input(model);  // which is read only when a sentence needs it
+  return {options.wav};
 }
 
 std::vector<Rig> with_rig(std::vector<Rig> rigs, const std::string& name) {
@@ -135,8 +135,9 @@ struct Stage::State {
       player.finish();
       keep_files &= shown || !signalled;  // an older file is worth more than an empty one
       if (keep_files && wav) wav->finish();
+      // Sound and frames belong together, so neither is put in place before both are written.
+      if (keep_files) delivered = destinations->finish();
       if (keep_files && wav) wav_file->commit();
-      if (keep_files) destinations->finish();
     } catch (...) {
       error = std::current_exception();
     }
@@ -155,6 +156,7 @@ struct Stage::State {
   std::function<void(const Moment&)> watch;
   std::atomic<bool> shown = false;
   std::atomic<bool> signalled = false;
+  bool delivered = true;
 
   std::shared_ptr<const Audio> recording;
   std::unique_ptr<Destinations> destinations;
@@ -232,9 +234,10 @@ void Stage::watch(std::function<void(const Moment&)> show) {
 
 void Stage::check() const { state_->player.check(); }
 
-void Stage::finish() {
+bool Stage::finish() {
   const std::lock_guard lock(state_->closing);
   state_->close(true);
+  return state_->delivered;
 }
 
 }  // namespace mien::cli

@@ -65,8 +65,9 @@ class Stage {
   // Throws what has stopped the player, such as a full disk.
   void check() const;
 
-  // Waits for the performances and the way to rest, and puts the files in place.
-  void finish();
+  // Waits for the performances and the way to rest, and puts the files in place. False when the frames had
+  // places to go, and all of them stayed dead.
+  bool finish();
 
  private:
   struct State;

@@ -24,15 +24,24 @@ class JsonObject {
   // The value is a text, a finite number, a bool, a JsonObject, or a vector of one of these.
   template <class Value>
   JsonObject& add(std::string_view key, const Value& value) {
-    if (!fields_.empty()) fields_ += ',';
-    append(key);
-    fields_ += ':';
+    start_field(key);
     append(value);
+    return *this;
+  }
+  // The value is JSON already.
+  JsonObject& add_json(std::string_view key, std::string_view json) {
+    start_field(key);
+    fields_ += json;
     return *this;
   }
   std::string text() const { return '{' + fields_ + '}'; }
 
  private:
+  void start_field(std::string_view key) {
+    if (!fields_.empty()) fields_ += ',';
+    append(key);
+    fields_ += ':';
+  }
   void append(std::string_view text) { append_json_string(text, fields_); }
   void append(float number);
   void append(double number);

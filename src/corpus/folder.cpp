@@ -6,6 +6,7 @@
 #include <array>
 #include <set>
 
+#include "base/own_inputs.h"
 #include "corpus/formats/format.h"
 #include "corpus/input/names.h"
 #include "text/unicode.h"
@@ -76,6 +77,7 @@ std::vector<CorpusFile> list_corpus_files(const Path& folder, SkipLog& log) {
     } else if (!is_corpus_extension(Path(name).extension().string()) || !fs::is_regular_file(path, error)) {
       log.add("file of an unknown kind", path.string(), 0);
     } else {
+      note_input(path);  // even if it is of a split that is not read
       const Path relative = path.lexically_relative(folder);
       const std::string top = relative.has_parent_path() ? relative.begin()->string() : "";
       files.push_back({path, split_in_path(relative), split_named(top).empty() ? top : ""});
@@ -84,15 +86,6 @@ std::vector<CorpusFile> list_corpus_files(const Path& folder, SkipLog& log) {
   if (files.empty())
     throw Error("{} holds no data files, such as .csv, .xlsx, .json or .txt", folder.string());
   return files;
-}
-
-void refuse_to_overwrite_corpus(const Path& corpus, const Path& output) {
-  std::error_code ignored;
-  if (output == "-" || !fs::is_regular_file(output, ignored)) return;
-  if (!fs::is_directory(corpus, ignored))
-    return refuse_to_overwrite(corpus == "-" ? "/dev/stdin" : corpus, output);
-  SkipLog unreported;
-  for (const CorpusFile& file : list_corpus_files(corpus, unreported)) refuse_to_overwrite(file.path, output);
 }
 
 }  // namespace mien

@@ -19,7 +19,4 @@ std::vector<CorpusFile> list_corpus_files(const Path& folder, SkipLog& log);
 // The split that a path names: "dev.tsv", "casino_valid.json" or "test/eng.csv". Empty for none or several.
 std::string split_in_path(const Path& path);
 
-// Throws when writing `output` would replace the corpus, which is a file, a folder's files or "-".
-void refuse_to_overwrite_corpus(const Path& corpus, const Path& output);
-
 }  // namespace mien

@@ -9,12 +9,20 @@
 
 namespace mien {
 
+// A column or JSON key that means nothing to Mien, kept so that it can be written again.
+struct OtherField {
+  std::string name;
+  std::string value;
+  bool is_json = false;  // the value is JSON's own spelling of a number, a list or the like
+};
+
 struct Turn {
   std::string text;                 // valid UTF-8
   std::vector<std::string> labels;  // folded names, the strongest first; empty when it has none
   std::vector<float> intensities;   // one for each label, or empty when the file gives none
   std::string speaker;              // empty when the file names none: two speakers then take turns
   std::string act;                  // a dialogue act or sentence type
+  std::vector<OtherField> others;   // only with ReadOptions::keep_others
 };
 
 // A dialogue, or one labelled text as a dialogue of one turn.
@@ -27,6 +35,7 @@ struct Record {
   // True where a text may have several labels: the layout says so, or a turn of this record has several.
   // A corpus is multi-label when any of its records is.
   bool multi_label = false;
+  std::vector<OtherField> others;  // of the dialogue as a whole
 };
 
 // Rows, turns or files that were left out, or read only in part, for one reason.
@@ -48,6 +57,7 @@ struct ReadOptions {
   std::string label_names;   // for numbered labels: "calm,joy" (from 0), "1=calm,2=joy", or a file of names
   std::string sheet;         // of a workbook; empty for the only one with texts
   bool texts_only = false;   // ignores columns of labels and dialogue ids, so that rows stay as they come
+  bool keep_others = false;  // of tables and JSON, the fields that have no other place in a Record
   // Called for each reason when reading ends. Empty turns it off.
   std::function<void(const Skipped&)> on_skipped = print_skipped;
 };

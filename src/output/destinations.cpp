@@ -147,10 +147,13 @@ void Destinations::send(const Frame& frame) {
   }
 }
 
-void Destinations::finish() {
+bool Destinations::finish() {
   for (const Entry& entry : state_->entries) entry.destination->end(true);
   for (const Entry& entry : state_->entries) entry.destination->finish();
+  const auto reached = [](const Entry& entry) { return entry.destination->reached(); };
+  const bool delivered = state_->entries.empty() || std::ranges::any_of(state_->entries, reached);
   state_->entries.clear();
+  return delivered;
 }
 
 }  // namespace mien

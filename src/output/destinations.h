@@ -51,8 +51,8 @@ class Destinations {
   // Never waits for a live destination, and never throws because of one.
   void send(const Frame& frame);
   // Waits until the live destinations have played out their delay and are at rest (a dead one is not waited
-  // for), closes them, and puts the files in place.
-  void finish();
+  // for), closes them, and puts the files in place. False when every destination stayed dead.
+  bool finish();
 
  private:
   struct State;

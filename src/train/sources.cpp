@@ -84,9 +84,7 @@ std::vector<Source> read_sources(const Recipe& recipe) {
       if (shows_progress()) print_skipped(skipped);
     };
     const auto read = [&](const Path& path, Part home, bool marks_count) {
-      if (path.empty()) return;
-      refuse_to_overwrite(path, recipe.output);
-      read_into(source, path, home, marks_count);
+      if (!path.empty()) read_into(source, path, home, marks_count);
     };
     read(entry.validation, kValidation, false);
     read(entry.test, kTest, false);

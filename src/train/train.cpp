@@ -6,7 +6,9 @@
 #include <cstdlib>
 
 #include "base/error.h"
+#include "base/own_inputs.h"
 #include "base/parallel.h"
+#include "base/writing.h"
 #include "engine/classifier.h"
 #include "eval/plots.h"
 #include "models/model_file.h"
@@ -127,14 +129,6 @@ std::string draw_curves(const std::vector<HistoryPoint>& history, const ModelSpe
   return draw_line_chart(chart);
 }
 
-// An output that cannot be written should not cost a whole run.
-void check_outputs(const Recipe& recipe, const Path& curves) {
-  for (const Path& path : {recipe.output, curves}) {
-    if (!path.empty()) OutputFile{path};
-  }
-  for (const SourceRecipe& source : recipe.sources) refuse_to_overwrite(source.path, curves);
-}
-
 void save(const Start& start, const ModelSpec& spec, const nn::FloatWeights& weights, const Recipe& recipe) {
   if (start.save) return start.save(spec, weights, recipe.output);
   save_model(spec, start.model->parameters(), weights,
@@ -145,8 +139,12 @@ void save(const Start& start, const ModelSpec& spec, const nn::FloatWeights& wei
 
 std::string train(Recipe recipe, const TrainOptions& options) {
   const Team team = join_team(recipe, options);
-  team.lead([&] { check_outputs(recipe, options.curves); });
+  refuse_misleading_name(options.curves, {".svg"});
+  // An output that cannot be written, or is also an input, should not cost a whole run.
+  std::list<OutputFile> reserved;
+  team.lead([&] { reserved = reserve_outputs({recipe.output, options.curves}); });
   const std::unique_ptr<Task> task = make_task(recipe, team);
+  reserved.clear();
   const Model& model = *task->start().model;
   std::size_t weights = 0;
   for (const nn::ParameterSpec& parameter : model.parameters()) weights += parameter.size();
@@ -160,6 +158,7 @@ std::string train(Recipe recipe, const TrainOptions& options) {
       recipe.output.string() + ".checkpoint", model.parameters(),
       fmt::format("{} {} {}", recipe.fingerprint, task->epoch().size(), task->data_hash()));
   RunState state = checkpoint.resume(*learner, options.restart);
+  forget_input(checkpoint.path());
   if (state.updates > 0)
     note("Resuming from {} after {} updates.", checkpoint.path().string(), state.updates);
   const Ending ending = run_loop(*task, *learner, recipe, checkpoint, state, options.watch_interrupts());

@@ -213,3 +213,35 @@ def test_distances_agree_with_pot(mien, tmp_path):
     rows = mien.json("data", "distances", "in.txt", "--seeds", "in.txt", "--vectors", "v.txt")
     expected = [[pot(text, seed) for seed in texts] for text in texts]
     np.testing.assert_allclose([row["distances"] for row in rows], expected, rtol=0, atol=1e-5)
+
+
+@pytest.mark.parametrize("subcommand", ["clean", "label", "split"])
+def test_other_columns_are_carried_along(mien, tmp_path, subcommand):
+    (tmp_path / "in.csv").write_text('Stars,text,mood,label,,Stars\n5,I love it,calm,joy,"a, b",4\n')
+    output = ["-o", ".", "--to", "csv", "--ratios", "1:0"] if subcommand == "split" else ["-o", "train.csv"]
+    mien.run("data", subcommand, "in.csv", "--label-column", "mood", *output)
+    with (tmp_path / "train.csv").open(encoding="utf-8-sig") as file:
+        [row] = csv.DictReader(file)
+    others = {"Stars": "5", "source_label": "joy", "column 5": "a, b", "Stars (6)": "4"}
+    assert row["label"] == "calm" and dict(list(row.items())[8:]) == others
+
+
+def test_other_keys_keep_their_values_and_become_columns(mien, tmp_path):
+    records = [
+        {"text": "Fine.", "stars": 4.5, "user": None},
+        dialogue({"text": "Hi.", "at": [1, {"x": 2}]}, {"text": "Hello.", "seen": True}, at="home"),
+    ]
+    write_lines(tmp_path / "in.jsonl", records)
+    mien.run("data", "clean", "in.jsonl", "-o", "out.jsonl")
+    assert read_lines(tmp_path / "out.jsonl") == [
+        {"text": "Fine.", "stars": 4.5, "source_user": None},
+        {"turns": records[1]["turns"], "dialogue_at": "home"},
+    ]
+    mien.run("data", "clean", "in.jsonl", "-o", "out.tsv")
+    with (tmp_path / "out.tsv").open() as file:
+        assert [row[8:] for row in csv.reader(file, delimiter="\t")] == [
+            ["stars", "source_user", "at", "dialogue_at", "seen"],
+            ["4.5", "", "", "", ""],
+            ["", "", '[1,{"x":2}]', "home", ""],
+            ["", "", "", "", "true"],
+        ]

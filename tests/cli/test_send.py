@@ -211,7 +211,7 @@ def test_a_late_click_still_stores_the_token_and_a_no_is_final(mien):
             assert all(frames)
     assert len(list((mien.folder / "config/mien/vtube-studio").iterdir())) == 1
     with VTubeStudio(allow=False) as studio:
-        assert "access was denied" in mien.run(*JOY, *send(studio.url)).stderr
+        assert "access was denied" in mien.run(*JOY, *send(studio.url), status=1).stderr
     assert studio.dialogs == 1 and not studio.frames
 
 

@@ -27,7 +27,13 @@ struct Layout {
   std::unique_ptr<Columns> columns;  // null for an object that lacks the keys which the options name
   std::string turns_key;
   std::string label_key;
+  Columns::Others others;
+  Columns::Others others_of_turn;
 };
+
+OtherField other_field(std::string name, const Json& value) {
+  return {std::move(name), value.is_string() ? value.get<std::string>() : value.dump(), !value.is_string()};
+}
 
 class JsonReader : public BatchReader {
  public:
@@ -102,6 +108,8 @@ class JsonReader : public BatchReader {
     const std::vector<std::string_view> views(keys.begin(), keys.end());
     if (layout->turns_key.empty() && names_text_column(views, input_.options())) {
       layout->columns = std::make_unique<Columns>(std::move(keys), input_, piece_.line);
+      layout->others = layout->columns->others();
+      layout->others_of_turn = layout->columns->others(true);
     }
     return layouts_[signature_] = layout;
   }
@@ -112,6 +120,7 @@ class JsonReader : public BatchReader {
     const Columns& columns = *layout.columns;
     const int text = columns[columns[Role::response] >= 0 ? Role::response : Role::text];
     int count = 0;
+    values_.clear();
     visit_fields(object, [&](const std::string& key, const Json& value) {
       const bool parts = value.is_array() && (value.empty() || is_chat_part(value[0]));
       if (count == text && value.is_structured() && !parts) {
@@ -120,10 +129,17 @@ class JsonReader : public BatchReader {
                     excerpt(key));
       }
       if (count == std::ssize(cells_)) cells_.emplace_back();
+      values_.push_back(&value);
       cells_[count].clear();
       append_cell(value, cells_[count++]);
     });
     return &columns;
+  }
+
+  void read_row(const Columns& columns, const Columns::Others& others, Record& record) const {
+    columns.read(cells_, piece_.line, record);
+    for (const auto& [column, name] : others)
+      columns.place_of_others(record).push_back(other_field(name, *values_[column]));
   }
 
   Record start_record(const std::string& id) const {
@@ -137,7 +153,7 @@ class JsonReader : public BatchReader {
       const std::shared_ptr<const Layout> layout = layout_of(value);
       if (!layout->turns_key.empty()) return collect_dialogue(value, *layout, std::move(record));
       if (const Columns* columns = load_row(value, *layout)) {
-        columns->read(cells_, piece_.line, record);
+        read_row(*columns, layout->others, record);
         record.multi_label |= !layout->label_key.empty() && value[layout->label_key].size() != 1;
         if (joiner_.add(*columns, cells_, record)) add(std::move(record));
         return true;
@@ -169,13 +185,19 @@ class JsonReader : public BatchReader {
   bool collect_dialogue(const Json& object, const Layout& layout, Record record) {
     const Json& turns = object[layout.turns_key];
     for (const auto& [name, value] : object.get_ref<const Json::object_t&>()) {
-      if (value.is_structured()) continue;
-      const std::string key = name_key(name);
+      if (name == layout.turns_key || name == layout.label_key) continue;
+      const std::string key = value.is_structured() ? "" : name_key(name);
       std::string cell;
-      append_cell(value, cell);
-      if (rank_as(Role::id, key) == 1 || rank_as(Role::dialogue, key)) record.id = cell;
-      if (rank_as(Role::topic, key)) record.topic = cell;
-      if (rank_as(Role::split, key)) record.split = split_named(cell);
+      if (!key.empty()) append_cell(value, cell);
+      if (rank_as(Role::id, key) == 1 || rank_as(Role::dialogue, key)) {
+        record.id = cell;
+      } else if (rank_as(Role::topic, key)) {
+        record.topic = cell;
+      } else if (rank_as(Role::split, key)) {
+        record.split = split_named(cell);
+      } else if (input_.options().keep_others) {
+        record.others.push_back(other_field(name_of_other(name), value));
+      }
     }
     if (!turns.empty() && !add_turns(turns, record)) {
       if (!collect_inside(turns)) refuse(turns[0]);
@@ -229,7 +251,7 @@ class JsonReader : public BatchReader {
       return true;
     }
     Record row;
-    columns->read(cells_, piece_.line, row);
+    read_row(*columns, layout->others_of_turn, row);
     if (task != value.end()) row.turns.back().speaker = row.id;
     record.multi_label |= row.multi_label;
     std::ranges::move(row.turns, std::back_inserter(record.turns));
@@ -243,6 +265,7 @@ class JsonReader : public BatchReader {
   std::unordered_map<std::string, std::shared_ptr<const Layout>> layouts_;
   std::string signature_;
   std::vector<std::string> cells_;
+  std::vector<const Json*> values_;  // of the cells
   LabelNames ecm_labels_{kEcmLabels};
 };
 

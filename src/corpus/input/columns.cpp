@@ -144,9 +144,7 @@ void Columns::read(Cells cells, std::size_t line, Record& record) const {
     if (record.split.empty()) input_.fail(line, "split {} is not train, validation or test", excerpt(split));
   }
   record.multi_label |= !emotions_.empty();
-  if (has(Role::turns) && !has(Role::text) && !has(Role::response)) {
-    return read_script(cell(cells, Role::turns), line, record);
-  }
+  if (holds_scripts()) return read_script(cell(cells, Role::turns), line, record);
 
   Turn turn;
   if (has(Role::response)) {
@@ -161,6 +159,46 @@ void Columns::read(Cells cells, std::size_t line, Record& record) const {
   set(turn.act, Role::act);
   read_labels(cells, line, turn);
   record.turns.push_back(std::move(turn));
+}
+
+Columns::Others Columns::others(bool in_list_of_turns) const {
+  if (!input_.options().keep_others) return {};
+  std::vector<bool> used(names_.size());
+  const auto use = [&](std::initializer_list<Role> roles) {
+    for (const Role role : roles) {
+      if (has(role)) used[index(role)] = true;
+    }
+  };
+  if (!in_list_of_turns) use({has(Role::dialogue) ? Role::dialogue : Role::id, Role::topic, Role::split});
+  if (holds_scripts()) {
+    use({Role::turns});
+  } else {
+    const bool pairs = has(Role::response);
+    pairs ? use({Role::post, Role::post_label, Role::response, Role::act})
+          : use({Role::text, Role::speaker, Role::act});
+    const Role label = pairs && has(Role::response_label) ? Role::response_label : Role::label;
+    if (emotions_.empty() && has(label)) use({label, Role::intensity});
+    for (const auto& [column, name] : emotions_) used[column] = true;
+  }
+  Others others;
+  std::unordered_set<std::string> taken;
+  for (int column = 0; column < std::ssize(names_); ++column) {
+    if (used[column]) continue;
+    std::string name =
+        keys_[column].empty() ? fmt::format("column {}", column + 1) : name_of_other(names_[column]);
+    while (!taken.insert(name).second) name += fmt::format(" ({})", column + 1);
+    others.emplace_back(column, std::move(name));
+  }
+  return others;
+}
+
+std::vector<OtherField>& Columns::place_of_others(Record& record) const {
+  return holds_scripts() ? record.others : record.turns.back().others;
+}
+
+std::string name_of_other(const std::string& name) {
+  const bool has_meaning = has_role(name_key(name)) || is_emotion_name(name) || name == "task_data";
+  return has_meaning ? "source_" + name : name;
 }
 
 void Columns::read_labels(Cells cells, std::size_t line, Turn& turn) const {

@@ -31,7 +31,15 @@ class Columns {
   // Adds the row's turns to the record, and sets whichever of its id, topic and split the row has.
   void read(Cells cells, std::size_t line, Record& record) const;
 
+  // Column and name. Empty without ReadOptions::keep_others.
+  using Others = std::vector<std::pair<int, std::string>>;
+  // The columns that read() makes no use of. In a dialogue's list of turns, id, topic and split are such too.
+  Others others(bool in_list_of_turns = false) const;
+  // Where those of a row go after read(): to its last turn, or to a dialogue that the row holds whole.
+  std::vector<OtherField>& place_of_others(Record& record) const;
+
  private:
+  bool holds_scripts() const { return has(Role::turns) && !has(Role::text) && !has(Role::response); }
   void choose(Role role);
   int require(std::string_view name) const;
   void find_emotion_columns();
@@ -50,6 +58,9 @@ class Columns {
   std::vector<std::pair<int, std::string>> emotions_;        // column and folded name
   std::vector<int> scopes_;  // columns within whose values the ids start again
 };
+
+// The name under which another field is written: its own, unless reading that would give it a meaning.
+std::string name_of_other(const std::string& name);
 
 // Joins consecutive rows that share a dialogue id.
 class DialogueJoiner {

@@ -11,6 +11,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "base/own_inputs.h"
 #include "text/unicode.h"
 
 namespace mien {
@@ -79,6 +80,7 @@ Input::Input(const Path& path, ReadOptions options, SkipLog& log)
   if (!encoding.empty() && encoding != "utf-8" && encoding != "utf-8-sig") {
     decoder_ = std::make_unique<Decoder>(encoding);
   }
+  if (path != "-") note_input(path);
   descriptor_ = path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor_ < 0) throw Error("cannot read {}: {}", name_, std::strerror(errno));
   struct stat status {};

@@ -16,7 +16,7 @@ bool is_filled(const std::string& cell) { return !trimmed(cell).empty(); }
 class TableReader : public Reader {
  public:
   TableReader(Input& input, std::unique_ptr<Table> table)
-      : input_(input), table_(std::move(table)), joiner_(input) {
+      : input_(input), table_(std::move(table)), others_(table_->columns().others()), joiner_(input) {
     for (const Row& row : table_->rows_above_header()) {
       if (!is_blank(row)) input.skip(row.line, "row above the header");
     }
@@ -31,6 +31,8 @@ class TableReader : public Reader {
       }
       record = {.line = row_.line};
       table_->columns().read(row_.cells, row_.line, record);
+      for (const auto& [column, name] : others_)
+        table_->columns().place_of_others(record).push_back({name, row_.cells[column]});
       if (joiner_.add(table_->columns(), row_.cells, record)) return true;
     }
     return joiner_.finish(record);
@@ -39,6 +41,7 @@ class TableReader : public Reader {
  private:
   Input& input_;
   std::unique_ptr<Table> table_;
+  Columns::Others others_;
   DialogueJoiner joiner_;
   Row row_;
 };

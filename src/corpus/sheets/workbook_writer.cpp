@@ -1,10 +1,9 @@
 // Writes the least that Excel needs of a workbook (ECMA-376). The sheet waits in a temporary file.
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
 #include <map>
 
 #include "corpus/sheets/cell_values.h"
+#include "corpus/sheets/row_spool.h"
 #include "corpus/sheets/sheet_writer.h"
 #include "corpus/sheets/zip.h"
 
@@ -67,7 +66,7 @@ class WorkbookWriter : public SheetWriter {
     // Without a width, a date with its time shows as ########.
     const std::string empty = spreadsheet_part(
         "worksheet", R"(<sheetFormatPr defaultColWidth="19" defaultRowHeight="15"/><sheetData>)");
-    put(empty.substr(0, empty.rfind('<')));
+    sheet_.write(empty.substr(0, empty.rfind('<')));
   }
 
   void write(const Row& row) override {
@@ -90,12 +89,11 @@ class WorkbookWriter : public SheetWriter {
         add_text(text);
       }
     }
-    put(xml_ += "</row>");
+    sheet_.write(xml_ += "</row>");
   }
 
   void finish() override {
-    put("</sheetData></worksheet>");
-    check(std::fseek(sheet_.get(), 0, SEEK_SET) == 0);
+    sheet_.write("</sheetData></worksheet>");
     const std::string types =
         R"(<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>)" +
         content_type("workbook", "sheet.main") + content_type("worksheets/sheet1", "worksheet") +
@@ -106,25 +104,17 @@ class WorkbookWriter : public SheetWriter {
     const std::string sheets = fmt::format(
         R"(<sheets><sheet xmlns:r="{}/officeDocument/2006/relationships" name="Sheet1" sheetId="1" r:id="worksheet"/></sheets>)",
         kSchemas);
-    write_zip(file_.working_path(),
+    write_zip(file_.stream(),
               {{"[Content_Types].xml", part("Types", "package/2006/content-types", types)},
                {"_rels/.rels", relations(relation("officeDocument", "xl/workbook.xml"))},
                {"xl/workbook.xml", spreadsheet_part("workbook", sheets)},
                {"xl/_rels/workbook.xml.rels",
                 relations(relation("worksheet", "worksheets/sheet1.xml") + relation("styles", "styles.xml"))},
                {"xl/styles.xml", styles_part()},
-               {"xl/worksheets/sheet1.xml", "", sheet_.get()}});
+               {"xl/worksheets/sheet1.xml", "", sheet_.rewound()}});
   }
 
  private:
-  static void check(bool done) {
-    if (!done) throw Error("cannot write a temporary file: {}", std::strerror(errno));
-  }
-
-  void put(std::string_view xml) {
-    check(sheet_ && std::fwrite(xml.data(), 1, xml.size(), sheet_.get()) == xml.size());
-  }
-
   void add_text(std::string_view text) {
     if (text.size() > kMaxCellLength && utf16_length(text) > kMaxCellLength) {
       throw Error(
@@ -166,7 +156,7 @@ class WorkbookWriter : public SheetWriter {
 
   OutputFile& file_;
   bool find_numbers_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> sheet_{std::tmpfile(), std::fclose};
+  TemporaryFile sheet_;
   std::map<std::string, std::size_t> styles_{{"", 0}};  // by number format
   std::size_t rows_ = 0;
   std::string xml_;

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/error.h"
 #include "corpus/sheets/zip_module.h"
@@ -10,6 +11,7 @@
 namespace mien {
 namespace {
 
+constexpr std::size_t kBlockBytes = 64 << 10;
 constexpr std::size_t kAlwaysAllowedBytes = 64 << 20;
 constexpr std::size_t kMaxExpansion = 200;
 
@@ -38,7 +40,6 @@ std::unique_ptr<ZipEntry> ZipEntry::open(const Path& archive, const std::string&
 }
 
 bool ZipEntry::read(std::string& out) {
-  constexpr std::size_t kBlockBytes = 64 << 10;
   const std::size_t start = out.size();
   out.resize(start + kBlockBytes);
   const zip_int64_t size = libzip().fread(file_.get(), out.data() + start, kBlockBytes);
@@ -51,12 +52,15 @@ bool ZipEntry::read(std::string& out) {
   return size > 0;
 }
 
-void write_zip(const Path& path, const std::vector<ZipPart>& parts) {
+void write_zip(std::ostream& out, const std::vector<ZipPart>& parts) {
+  const std::unique_ptr<zip_source_t, void (*)(zip_source_t*)> packed(
+      libzip().source_buffer_create(nullptr, 0, 0, nullptr), libzip().source_free);
   std::unique_ptr<zip_t, void (*)(zip_t*)> archive(
-      libzip().open(path.c_str(), ZIP_CREATE | ZIP_TRUNCATE, nullptr), libzip().discard);
-  if (!archive) throw Error("cannot write {}", path.string());
+      packed ? libzip().open_from_source(packed.get(), ZIP_TRUNCATE, nullptr) : nullptr, libzip().discard);
+  if (!archive) throw std::bad_alloc();
+  libzip().source_keep(packed.get());  // the archive frees it too
   const auto check = [&](bool done) {
-    if (!done) throw Error("cannot write {}: {}", path.string(), libzip().strerror(archive.get()));
+    if (!done) throw Error("cannot pack the workbook: {}", libzip().strerror(archive.get()));
   };
   for (const ZipPart& part : parts) {
     // libzip closes the file that it is given.
@@ -72,6 +76,12 @@ void write_zip(const Path& path, const std::vector<ZipPart>& parts) {
   }
   check(libzip().close(archive.get()) == 0);
   [[maybe_unused]] const zip_t* freed_by_closing = archive.release();
+
+  std::array<char, kBlockBytes> block;
+  zip_int64_t size = libzip().source_open(packed.get());
+  while (size >= 0 && (size = libzip().source_read(packed.get(), block.data(), block.size())) > 0)
+    out.write(block.data(), size);
+  if (size < 0) throw Error("cannot pack the workbook");
 }
 
 }  // namespace mien

@@ -39,6 +39,7 @@ struct ZipPart {
   std::FILE* file = nullptr;  // instead of bytes; it stays the caller's
 };
 
-void write_zip(const Path& path, const std::vector<ZipPart>& parts);
+// The archive is packed in memory: given a name, libzip would put a temporary file of its own beside it.
+void write_zip(std::ostream& out, const std::vector<ZipPart>& parts);
 
 }  // namespace mien

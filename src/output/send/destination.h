@@ -31,6 +31,8 @@ class Destination {
   virtual void end(bool /*complete*/) {}
   // Only after a complete performance.
   virtual void finish() = 0;
+  // After finish(): whether it ever took a frame.
+  virtual bool reached() const { return true; }
 };
 
 // What a destination is opened with. The rig outlives it.

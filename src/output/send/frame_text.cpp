@@ -12,6 +12,7 @@
 
 #include "base/error.h"
 #include "base/json_object.h"
+#include "base/writing.h"
 #include "output/send/descriptor.h"
 #include "output/send/receiver.h"
 
@@ -20,22 +21,25 @@ namespace {
 
 class FrameFile final : public Destination {
  public:
-  FrameFile(const Path& path, std::unique_ptr<FrameFormat> format) : file_(path), format_(std::move(format)) {
+  FrameFile(const Path& path, std::unique_ptr<FrameFormat> format)
+      : name_(path.string()), file_(path), format_(std::move(format)) {
     file_.stream() << format_->head;
   }
 
   void send(const Pose& pose) override {
     row_ = std::exchange(first_, false) ? "" : format_->separator;
     format_->append(pose, row_);
-    file_.stream() << row_;
+    require_written(file_.stream() << row_, name_);
   }
 
-  void finish() override {
-    file_.stream() << format_->tail;
-    file_.commit();
+  void end(bool complete) override {
+    if (complete) require_written(file_.stream() << format_->tail << std::flush, name_);
   }
+
+  void finish() override { file_.commit(); }
 
  private:
+  std::string name_;
   OutputFile file_;
   std::unique_ptr<FrameFormat> format_;
   std::string row_;

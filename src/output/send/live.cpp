@@ -84,6 +84,7 @@ class LiveDestination final : public Destination {
   }
 
   void finish() override { join(); }
+  bool reached() const override { return reached_; }
 
  private:
   enum class State { starting, asking, connected, away, done };
@@ -196,6 +197,7 @@ class LiveDestination final : public Destination {
     if (turn.kind == show) {
       receiver_->show(pacer_.pose());
       shown_ = pacer_.pose().values;
+      reached_ = true;
       note_skipped(turn.skipped);
     }
     return turn.kind != end;
@@ -229,6 +231,7 @@ class LiveDestination final : public Destination {
   std::set<std::string> causes_;  // reported in this outage
   double skipped_lately_ = 0;
   bool said_slow_ = false;
+  bool reached_ = false;
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
+#include "base/own_inputs.h"
 #include "output/send/receiver.h"
 #include "output/send/web_socket.h"
 #include "text/unicode.h"
@@ -56,6 +57,7 @@ class TokenFile {
     if (path_.empty()) throw Error("HOME is not set");
     fs::create_directories(path_.parent_path());
     fs::permissions(path_.parent_path(), fs::perms::owner_all);
+    forget_input(path_);
     OutputFile file(path_);
     fs::permissions(file.working_path(), fs::perms::owner_read | fs::perms::owner_write);
     file.stream() << token;

@@ -14,6 +14,8 @@ void mien::fuzz::try_input(std::string_view input) {
     }
   }
   const Path path = scratch_folder() / "book.xlsx";
-  write_zip(path, parts);
+  std::ofstream file(path, std::ios::binary);
+  write_zip(file, parts);
+  file.close();
   try_corpus(path, options);
 }

@@ -285,8 +285,9 @@ TEST_F(Reading, AFolderIsOneCorpus) {
 TEST_F(Reading, WorkbookAsExcelWritesIt) {
   const Path path = folder_.path() / "a.xlsx";
   const auto write = [&](const std::string& sheet) {
+    std::ofstream file(path, std::ios::binary);
     write_zip(
-        path,
+        file,
         {{"xl/_rels/workbook.xml.rels",
           R"(<R><Relationship Id="a" Type="x/worksheet" Target="s.xml"/><Relationship Id="b" Type="x/sharedStrings" Target="/t.xml"/></R>)"},
          {"xl/workbook.xml", R"(<workbook><sheets><sheet name="One" r:id="a"/></sheets></workbook>)"},
