@@ -24,10 +24,12 @@ class Mien:
     def __init__(self, folder):
         self.folder = folder
 
-    def run(self, *args, stdin=b"", status=0, timeout=120):
+    def run(self, *args, stdin=b"", status=0, timeout=120, **options):
         data = stdin.encode() if isinstance(stdin, str) else stdin
         command = [PROGRAM, *(arg if isinstance(arg, bytes) else str(arg) for arg in args)]
-        done = subprocess.run(command, input=data, capture_output=True, cwd=self.folder, timeout=timeout)
+        done = subprocess.run(
+            command, input=data, capture_output=True, cwd=self.folder, timeout=timeout, **options
+        )
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode(errors="replace")
         assert done.returncode == status, done.stderr
         return done

@@ -6,6 +6,7 @@ import socket
 import subprocess
 
 import pytest
+from capped import caps
 from llm_server import KEY, event, says
 
 
@@ -89,6 +90,21 @@ def test_failures_are_named_and_do_not_end_the_chat(mien, llm, monkeypatch):
         (f"Bearer {KEY}", "/v1/chat/completions")
     }
     assert said(llm.requests[-1]) == ["Line 9.", "It is half.", "Line 10."]
+
+
+def test_a_reply_has_one_mib(mien, llm):
+    most = [event("word " * 1024)] * 204 + [event("w" * 4096)]
+    llm.answers = [[*most, event(finish="stop")], [*most, event("w")], [b"data: " + b"w" * (5 << 20)]]
+    assert len(mien.json("reply", "Hi", *llm.options, **caps())[0]["text"]) >= 1 << 20
+    assert "more than 1048576 bytes" in mien.error("reply", "Hi", *llm.options, **caps())
+    assert "more than" in mien.error("reply", "Hi", *llm.options, **caps())
+
+
+def test_a_prompt_may_use_the_name_often(mien, llm):
+    (mien.folder / "a.toml").write_text(f"name = 'Adalbertine'\nsystem_prompt = '{'{name} ' * 1_500_000}'")
+    llm.answers = [says("Hello.")]
+    mien.run("reply", "Hi", "--character", "a.toml", *llm.options, **caps())
+    assert llm.requests[0]["messages"][0]["content"].count("Adalbertine ") >= 1_500_000
 
 
 def test_a_key_goes_to_no_proxy_and_no_other_service(mien, llm, monkeypatch):
