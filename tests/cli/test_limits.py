@@ -136,6 +136,12 @@ def test_a_quote_that_never_closes_is_refused(mien, write):
     assert "16 MiB" in mien.error(*STATS, write("a.csv", 'id,text\n1,"' + "Hi\n" * 6 * MIB), **caps())
 
 
+@pytest.mark.parametrize(("parts", "refusal"), [(10_001, "unknown key"), (400_000, "10000 dots")])
+def test_a_key_of_many_parts_is_refused(mien, write, parts, refusal):
+    key = ".".join("a" * parts)
+    assert refusal in mien.error(*SAY, "--rig", write("a.toml", toml("rig", f"{key} = 1")), **caps())
+
+
 def test_a_workbook_that_unpacks_too_far_is_refused(mien):
     mien.run("classify", "Hi", "-o", "a.xlsx")
 

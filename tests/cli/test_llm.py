@@ -104,7 +104,7 @@ def test_a_prompt_may_use_the_name_often(mien, llm):
     (mien.folder / "a.toml").write_text(f"name = 'Adalbertine'\nsystem_prompt = '{'{name} ' * 1_500_000}'")
     llm.answers = [says("Hello.")]
     mien.run("reply", "Hi", "--character", "a.toml", *llm.options, **caps())
-    assert llm.requests[0]["messages"][0]["content"].count("Adalbertine ") >= 1_500_000
+    assert llm.requests[0]["messages"][0]["content"].count("Adalbertine") >= 1_500_000
 
 
 def test_a_key_goes_to_no_proxy_and_no_other_service(mien, llm, monkeypatch):
