@@ -1,5 +1,6 @@
 import itertools
 import re
+import shutil
 import signal
 import subprocess
 import time
@@ -105,6 +106,17 @@ def test_a_stopped_run_resumes_to_the_same_model(mien, feelings, stop):
     resumed, unbroken = (load_file(mien.folder / f"{name}.safetensors") for name in ["my", "unbroken"])
     assert resumed.keys() == unbroken.keys()
     assert all((resumed[name] == unbroken[name]).all() for name in resumed)
+
+
+def test_a_checkpoint_of_format_1_resumes(mien):
+    formats = mien.root / "tests" / "data" / "formats"
+    shutil.copy(formats / "checkpoint-1.safetensors", mien.folder / "my.safetensors.checkpoint")
+    said = mien.run("train", formats / "checkpoint-1.toml", "--epochs", 32).stderr
+    assert "after 31 updates" in said
+    # Its last loss was 0.131, and its first 0.69.
+    ((loss, validation_loss),) = re.findall(r"loss (\S+)  validation loss (\S+)", said)
+    assert (float(loss), float(validation_loss)) == pytest.approx((0.126, 0.121), abs=0.002)
+    assert labels(mien, "lovely soup", "grim soup") == ["up", "down"]
 
 
 def test_it_stops_early_or_when_time_is_up(mien, feelings):

@@ -209,6 +209,20 @@ def test_a_wrong_start_is_named(mien, machines, monkeypatch):
     assert "RANK must be a whole number from 0 to 1" in mien.error(*command, status=2)
 
 
+def test_a_launchers_store_that_never_answers_is_named(mien, machines, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        place = {
+            "MASTER_ADDR": "127.0.0.1",
+            "MASTER_PORT": silent.getsockname()[1],
+            "WORLD_SIZE": 2,
+            "RANK": 0,
+        }
+        for name, value in (place | {"TORCHELASTIC_USE_AGENT_STORE": True}).items():
+            monkeypatch.setenv(name, str(value))
+        said = mien.run(*COMMON, *CNN, *settings("training.wait_seconds=1"), status=1).stderr
+    assert "TORCH_DISABLE_SHARE_RDZV_TCP_STORE=1" in said
+
+
 @pytest.mark.skipif(
     "MIEN_TORCHRUN" not in os.environ, reason="MIEN_TORCHRUN names the torchrun of this libtorch"
 )
@@ -217,7 +231,8 @@ def test_torchrun_restarts_a_run_from_its_checkpoint(mien, machines):
     mien.run(*command)
     launch = [os.environ["MIEN_TORCHRUN"], "--nproc-per-node=2", "--max-restarts=1", "--no-python"]
     launch += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
-    noting_its_id = ["sh", "-c", 'echo $$ > pid$RANK; exec "$@"', "sh", mien.program]
+    machines.write("note-id.sh", 'echo $$ > pid$RANK; exec "$@"')  # torchrun would expand $$ in an argument
+    noting_its_id = ["sh", "note-id.sh", mien.program]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     agent = subprocess.Popen([*launch, *noting_its_id, *command], cwd=machines.folder(0), **pipes)
     machines.started.append(agent)

@@ -31,8 +31,8 @@ at::Tensor view_in(const at::Tensor& like, c10::Storage storage, c10::DispatchKe
 // The real storage hides behind an address that cannot be read.
 c10::Storage hidden(const c10::Storage& real) {
   constexpr std::uintptr_t kUnmapped = 64;
-  c10::DataPtr data(reinterpret_cast<void*>(kUnmapped),
-                    new c10::Storage(real),  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  c10::DataPtr data(reinterpret_cast<void*>(kUnmapped), new c10::Storage(real),
                     [](void* context) { delete static_cast<c10::Storage*>(context); }, {kType, 0});
   return {c10::Storage::use_byte_size_t(), real.nbytes(), std::move(data)};
 }

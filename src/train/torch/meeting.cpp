@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <future>
 #include <thread>
 #include <torch/csrc/distributed/c10d/PrefixStore.hpp>
 #include <torch/csrc/distributed/c10d/TCPStore.hpp>
@@ -26,6 +27,21 @@ Store open_store(const Place& place, bool serves, milliseconds patience) {
                                       .waitWorkers = false,
                                       .timeout = patience};
   return c10::make_intrusive<c10d::TCPStore>(place.host, options);
+}
+
+// The store of another version's torchrun may never answer, and libtorch would wait for it for ever. That
+// store was up before this process, so a short wait is enough.
+Store reach_launchers_store(const Place& place, milliseconds patience) {
+  std::packaged_task<Store()> reach([=] {
+    Store store = open_store(place, false, patience);
+    store->add("mien/greetings", 1);
+    return store;
+  });
+  std::future<Store> reached = reach.get_future();
+  std::thread(std::move(reach)).detach();
+  if (reached.wait_for(std::min(patience, milliseconds(20'000))) == std::future_status::timeout)
+    throw std::runtime_error("no answer");
+  return reached.get();
 }
 
 // torchrun keeps its store when it restarts the workers, so the addresses of the dead are still in it. Its
@@ -72,9 +88,8 @@ std::int64_t join(c10d::Store& store, const Place& place) {
 std::string advice(const Place& place) {
   if (place.launcher_has_store) {
     return "torchrun and this trainer's libtorch " TORCH_VERSION
-           " may speak different protocols: then set TORCH_DISABLE_SHARE_RDZV_TCP_STORE=1 and use "
-           "--standalone "
-           "or --rdzv-backend c10d";
+           " may speak different protocols; then set TORCH_DISABLE_SHARE_RDZV_TCP_STORE=1, "
+           "and use --standalone or --rdzv-backend c10d";
   }
   return place.rank == 0 ? "MASTER_ADDR must be this machine, and MASTER_PORT free"
                          : "rank 0 must be running there";
@@ -86,7 +101,9 @@ Meeting meet(const Place& place, milliseconds patience) {
   try {
     Meeting meeting;
     if (place.rank == 0 && !place.launcher_has_store) meeting.server = open_store(place, true, patience);
-    const Store store = c10::make_intrusive<c10d::PrefixStore>("mien", open_store(place, false, patience));
+    const Store store = c10::make_intrusive<c10d::PrefixStore>(
+        "mien", place.launcher_has_store ? reach_launchers_store(place, patience)
+                                         : open_store(place, false, patience));
     const std::int64_t attempt = place.rank == 0 ? invite(*store, place, patience) : join(*store, place);
     meeting.store = c10::make_intrusive<c10d::PrefixStore>(c10::str("attempt ", attempt), store);
     return meeting;
