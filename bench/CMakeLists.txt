@@ -7,6 +7,7 @@ foreach(source ${sources})
 endforeach()
 
 target_link_libraries(bench_api_calls PRIVATE mien_api)
+target_link_libraries(bench_interfaces PRIVATE libmien)
 
 find_library(LEMON_LIBRARY lemon REQUIRED)
 target_link_libraries(bench_wmd PRIVATE ${LEMON_LIBRARY})

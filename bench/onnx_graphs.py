@@ -98,12 +98,17 @@ class Graph:
 
     def save(self, path: Path, int8: Sequence[str] = ()) -> Path:
         """`int8` names the operators to quantise, with ONNX Runtime's own tool."""
-        onnx.save(
-            helper.make_model(self._graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8), path
-        )
+        operators = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+        onnx.save(helper.make_model(self._graph, opset_imports=operators, ir_version=8), path)
         if int8:
             logging.disable(logging.WARNING)  # it advises shape inference, which it then does itself
-            quantize_dynamic(path, path, list(int8), weight_type=QuantType.QInt8)
+            quantize_dynamic(
+                path,
+                path,
+                list(int8),
+                weight_type=QuantType.QInt8,
+                extra_options={"DefaultTensorType": TensorProto.FLOAT},
+            )
         return path
 
     def _constant(self, value: Array | list[int]) -> str:

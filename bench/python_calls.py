@@ -17,8 +17,8 @@ from importlib.metadata import version
 from pathlib import Path
 from statistics import median
 
+from harness import CORPORA, ROOT, print_computer, timing
 from python_peers import Contender, Task, fasttext_contenders, mien_contender, model2vec_contenders, read_task
-from run import CORPORA, ROOT, print_computer, timing
 from tables import print_table
 from threadpoolctl import threadpool_limits
 

@@ -12,11 +12,11 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from harness import FASTTEXT_SETTINGS, ROOT, Corpus
 from model2vec import StaticModel
 from model2vec.inference import StaticModelPipeline
 from model2vec.inference.mlp import Activation, Layer, MLPHead
 from numpy.typing import NDArray
-from run import FASTTEXT_SETTINGS, ROOT, Corpus
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score, precision_recall_curve
 from tokenizers import Tokenizer

@@ -1,5 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(bench_speed ${sources})
+target_include_directories(bench_speed PRIVATE .)  # Highway includes limits.cpp again
 target_link_libraries(bench_speed PRIVATE mien_commands ${CMAKE_DL_LIBS})
 
 # fastText is optional. It is the system's library, or the one under CMAKE_PREFIX_PATH.

@@ -15,6 +15,7 @@ struct Job {
   std::vector<std::string> vector_paths;  // empty for the best one
   int rounds = 5;
   int limit = 0;  // texts from each split; 0 for all
+  int working_bytes = 1 << 20;
   std::string train;
   std::string validation;
   std::string test;
@@ -39,6 +40,7 @@ Texts read_texts(const std::string& path, int limit, const std::string& split = 
 JsonObject measure_classifying(const Job& job);
 JsonObject measure_replying(const Job& job);
 JsonObject measure_latency(const Job& job);
+JsonObject measure_limits(const Job& job);
 JsonObject measure_turns(const Job& job);
 
 }  // namespace mien::bench

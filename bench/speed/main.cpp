@@ -40,6 +40,8 @@ void add_options(cli::Command command, Job& job) {
   command.option("--vector-path", job.vector_paths, "One of those that `build` lists; may be repeated");
   command.option("--rounds", job.rounds, "How often each contender is timed").range(1, 1000);
   command.option("--limit", job.limit, "Texts from each split; 0 for all").range(0, 1e9);
+  command.option("--working-bytes", job.working_bytes, "How much `limits` reads again and again")
+      .range(1, 1e9);
   command.option("--train", job.train, "Labelled texts for fastText to learn from");
   command.option("--validation", job.validation, "Labelled texts to warm up on");
   command.option("--test", job.test, "Labelled texts to time");
@@ -66,6 +68,7 @@ void define(cli::Command program, Job& job) {
   add("train-fasttext", "Train the model that --fasttext names", train_fasttext);
   add("classify", "Text to scores, beside ONNX Runtime and fastText", measure_classifying);
   add("reply", "A ranked reply, beside ONNX Runtime's encoder and step graphs", measure_replying);
+  add("limits", "What one core can multiply and read in a second", measure_limits);
   add("turn", "Each turn of one long conversation", measure_turns);
   add("latency", "From a typed line to the first sample and frame", measure_latency);
 }

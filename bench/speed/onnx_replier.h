@@ -21,7 +21,8 @@ struct Trace {
   std::vector<std::int64_t> post;
   std::vector<std::int64_t> emotion;
   std::vector<Step> steps;
-  int unscreened = 0;  // rows whose best word is the same without screening
+  int unscreened = 0;     // rows whose best word is the same without screening
+  std::size_t words = 0;  // that the output layer scores
 
   // From OnnxReplier::prepare().
   std::vector<std::int64_t> chosen;

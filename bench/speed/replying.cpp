@@ -55,6 +55,8 @@ std::vector<Trace> trace(const ReplierOptions& options, const Texts& posts) {
         search(model.backend(), prompt, options.decoding.search, options.decoding.candidates);
     Trace& made = traces.emplace_back(Trace{
         post.text, {prompt.posts.ids.begin(), prompt.posts.ids.end()}, {emotion}, steps_of(candidates)});
+    made.words = prompt.shortlist.blocks.empty() ? model.spec().vocabulary.size()
+                                                 : prompt.shortlist.blocks.size() * nn::kOutputBlock;
     for (const Candidate& candidate : candidates) {
       const std::vector<int> screened = best_words(model, prompt, candidate);
       const std::vector<int> all = best_words(model, unscreened, candidate);
@@ -89,12 +91,16 @@ JsonObject measure_replying(const Job& job) {
 
   std::size_t steps = 0;
   std::size_t rows = 0;
+  std::size_t tokens = 0;
+  std::size_t words = 0;
   std::size_t agreed = 0;
   std::size_t unscreened = 0;
   for (Trace& post : traces.test) {
     peer.prepare(post);
     steps += post.steps.size();
     for (const Step& step : post.steps) rows += step.size();
+    tokens += post.post.size();
+    words += post.words;
     agreed += peer.write(post);
     unscreened += post.unscreened;
   }
@@ -113,6 +119,8 @@ JsonObject measure_replying(const Job& job) {
       .add("texts", traces.test.size())
       .add("steps", steps)
       .add("rows", rows)
+      .add("tokens", tokens)
+      .add("words", words)
       .add("agreed", agreed)
       .add("unscreened", unscreened)
       .add("contenders", race(contenders, job.rounds));
