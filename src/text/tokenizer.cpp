@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "text/byte_scans.h"
 #include "text/characters.h"
 
 namespace mien {
@@ -26,7 +27,20 @@ WordTokenizer::WordTokenizer(const Vocabulary& vocabulary, const WordReading& re
 }
 
 void WordTokenizer::encode(std::string_view text, std::vector<int>& ids) {
-  const std::span<const std::string_view> words = splitter_.split(text);
+  const std::size_t first = ids.size();
+  foreign_ = false;
+  if (!encode_chinese(text, ids)) {
+    ids.resize(first);
+    const std::span<const std::string_view> words = splitter_.split(text);
+    // A text in another language is full of unknown words, so most texts are spared the closer look.
+    foreign_ = append_ids(words, ids) * 10 >= words.size() && !reading_.foreign_words.empty() &&
+               looks_foreign(words, std::span(ids).subspan(first));
+  }
+  if (!scopes_.empty()) mark_negated(std::span(ids).subspan(first));
+}
+
+// Returns how many words the vocabulary lacks as they are spelt.
+std::size_t WordTokenizer::append_ids(std::span<const std::string_view> words, std::vector<int>& ids) {
   ids.resize(ids.size() + words.size());
   const std::span<int> own = std::span(ids).last(words.size());
   vocabulary_.find_all(words, own);
@@ -36,9 +50,29 @@ void WordTokenizer::encode(std::string_view text, std::vector<int>& ids) {
     own[index] = find_unknown(words[index]);
     ++unknown;
   }
-  // A text in another language is full of unknown words, so most texts are spared the closer look.
-  foreign_ = unknown * 10 >= words.size() && !reading_.foreign_words.empty() && looks_foreign(words, own);
-  if (!scopes_.empty()) mark_negated(own);
+  return unknown;
+}
+
+// Gives the ids that the whole text's words would, or false for a text that may not be Chinese. No word or
+// folding reaches across a common Chinese character, so the pieces between them can be read alone.
+bool WordTokenizer::encode_chinese(std::string_view text, std::vector<int>& ids) {
+  if (reading_.chinese_unit != ChineseUnit::characters || is_ascii(text)) return false;
+  std::size_t chinese = 0;
+  std::size_t others = 0;
+  for (std::string_view rest = text; !rest.empty();) {
+    chinese += lone_.take_run(rest, ids);
+    if (rest.empty()) break;
+    const bool is_chinese = is_common_han_at(rest, 0);
+    std::size_t end = is_chinese ? kCommonHanBytes : 1;
+    while (!is_chinese && end < rest.size() && !is_common_han_at(rest, end)) ++end;
+    if (end == text.size()) return false;
+    const std::span<const std::string_view> words = splitter_.split(rest.substr(0, end));
+    append_ids(words, ids);
+    (is_chinese ? chinese : others) += words.size();
+    if (words.size() == 1) lone_.learn(rest.substr(0, end), words[0], ids.back());
+    rest.remove_prefix(end);
+  }
+  return others <= chinese;  // and so looks_foreign() would be false
 }
 
 void WordTokenizer::mark_negated(std::span<int> ids) const {

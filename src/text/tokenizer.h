@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "text/lone_characters.h"
 #include "text/spelling.h"
 #include "text/words.h"
 
@@ -41,6 +42,8 @@ class WordTokenizer final : public Tokenizer {
   bool last_was_foreign() const override { return foreign_; }
 
  private:
+  std::size_t append_ids(std::span<const std::string_view> words, std::vector<int>& ids);
+  bool encode_chinese(std::string_view text, std::vector<int>& ids);
   int find_unknown(std::string_view word);
   void mark_negated(std::span<int> ids) const;
   const Aliases& traditional();
@@ -50,6 +53,7 @@ class WordTokenizer final : public Tokenizer {
   const Vocabulary& vocabulary_;
   const WordReading& reading_;
   WordSplitter splitter_;
+  LoneCharacters lone_;
   SpellingRepair repair_;
   std::vector<std::int16_t> scopes_;  // for each word: how many after it are negated, or -1 for no change
   // Made when an unknown word first calls for them.

@@ -37,8 +37,10 @@ bool is_ascii(std::string_view text) {
 std::size_t find_invalid_utf8(std::string_view text) {
   if (is_ascii(text)) return std::string_view::npos;
   for (std::size_t offset = 0; offset < text.size();) {
-    if (is_common_han_at(text, offset) && U8_IS_TRAIL(text[offset + 1]) && U8_IS_TRAIL(text[offset + 2])) {
-      offset += kCommonHanBytes;
+    // Chinese characters and marks take the same branch, which the processor can then predict.
+    if (text.size() - offset >= 3 && (text[offset] & 0xF0) == 0xE0 &&
+        U8_IS_VALID_LEAD3_AND_T1(text[offset], text[offset + 1]) && U8_IS_TRAIL(text[offset + 2])) {
+      offset += 3;
       continue;
     }
     const std::size_t start = offset;

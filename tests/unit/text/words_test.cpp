@@ -1,6 +1,7 @@
 #include "text/words.h"
 
 #include <fmt/format.h>
+#include <rapidcheck.h>
 
 #include "support/helpers.h"
 #include "text/language.h"
@@ -83,6 +84,32 @@ class Reading : public testing::Test {
 TEST_F(Reading, RepairsStretchedMisspeltAndTraditionalWords) {
   EXPECT_EQ(read("soooo goooood hapy terribel terrable dog's"), "so good happy terrible terrible dog");
   EXPECT_EQ(read("開心 xylophone"), "开 心 <unknown>");
+}
+
+TEST(Tokenizer, ReadsChineseAsItsWordsWhateverItRemembers) {
+  const std::vector<std::string> pieces = {"开",     "心",     "開", "鑫", "〇", "⼼",     "，", "。",
+                                           "．",     "：",     "＇", "’",  "“",  "…",      "＝", "\u0338",
+                                           "\u0301", "\uFE0F", "❤",  "😄",  "　", " ",      "1",  "１",
+                                           "a",      "Ａ",     "'",  ".",  "か", "\u3099", "㈠", "\u200B"};
+  WordSplitter splitter(ChineseUnit::characters);
+  Vocabulary vocabulary;
+  for (const std::string_view word : splitter.split("开心〇,。.:'\"=≠❤😄 1 a a1 1a aa 1.1 1,1 a'a á か が"))
+    vocabulary.add(word);
+  const WordReading reading;
+  WordTokenizer tokenizer(vocabulary, reading);
+  EXPECT_TRUE(rc::check([&] {
+    for (int round = 0; round < 50; ++round) {
+      std::string text = "心心心心";
+      for (const std::string& piece :
+           *rc::gen::container<std::vector<std::string>>(6, rc::gen::elementOf(pieces)))
+        text += piece;
+      std::vector<int> expected;
+      for (const std::string_view word : splitter.split(text)) expected.push_back(vocabulary.find(word));
+      std::vector<int> ids;
+      tokenizer.encode(text, ids);
+      RC_ASSERT(ids == expected);
+    }
+  }));
 }
 
 TEST(Negation, MarksWordsUntilTheClauseEnds) {
