@@ -74,8 +74,10 @@ DialogueModel& DialogueModels::operator[](Language language) {
   const bool known = chosen_ ? chosen_->spec().knows(language)
                              : language == Language::english || language == Language::chinese;
   if (!known) {
-    throw Error("{} cannot answer in this language ({})", chosen_ ? chosen_->path.stem().string() : "Mien",
-                language_code(language));
+    const bool is_other = language == Language::other;
+    throw Error("{} cannot answer in this language{}", chosen_ ? chosen_->path.stem().string() : "Mien",
+                is_other ? "; its own replies are in English or Chinese"
+                         : fmt::format(" ({})", language_code(language)));
   }
   std::optional<DialogueModel>& model = loaded_[!chosen_ && language == Language::chinese];
   if (!model)
