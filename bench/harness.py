@@ -25,6 +25,7 @@ Words = list[str | int | Path]
 DIALOGUES = "en/empatheticdialogues"
 # Lines of television dialogue, which no model learnt from and no code was tuned on.
 UNTUNED = {"en": "en/meld/train_sent_emo.csv", "zh": "zh/bmeld/train_sent_emo.csv"}
+MODEL2VEC = "minishlab/potion-base-8M"
 # fastText has vector code of its own for 64 dimensions. It trains on its default 12 threads: with fewer,
 # 0.9.3 leaves part of its matrix uninitialised.
 FASTTEXT_SETTINGS = "dim=64 bucket=500000 verbose=0"

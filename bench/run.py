@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import plot
-from harness import CORPORA, ROOT, Bench, print_computer
+from harness import CORPORA, MODEL2VEC, ROOT, Bench, print_computer
 from interfaces import interfaces
 from races import POSTS, classify, latency, reply, startup
 from tools import tools
@@ -23,9 +23,7 @@ def script(line: str) -> Callable[[Bench], None]:
     """A benchmark that has options of its own, and so is also a program."""
 
     def run(bench: Bench) -> None:
-        name, *words = (
-            word.format(data=bench.arguments.data_dir, build=bench.arguments.build) for word in line.split()
-        )
+        name, *words = (word.format_map(vars(bench.arguments)) for word in line.split())
         sys.stdout.flush()
         subprocess.run([sys.executable, ROOT / "bench" / name, *words], check=True)
 
@@ -34,8 +32,10 @@ def script(line: str) -> Callable[[Bench], None]:
 
 PARTS: dict[str, Callable[[Bench], None]] = {
     **{part.__name__: part for part in (classify, transformer, reply, latency, startup, interfaces, tools)},
-    "turn": script("pytorch.py turn --data-dir {data} --build {build}"),
-    "wmd": script("wmd.py {data}/zh/nlpcc-weibo/nlpcc2014_test.xml --program {build}/bench_wmd"),
+    "python": script("python_calls.py --data-dir {data_dir} --build {build} --model2vec {model2vec}"),
+    "serve": script("serve.py --data {data_dir} --program {build}/mien"),
+    "turn": script("pytorch.py turn --data-dir {data_dir} --build {build}"),
+    "wmd": script("wmd.py {data_dir}/zh/nlpcc-weibo/nlpcc2014_test.xml --program {build}/bench_wmd"),
     "timing": script("timing.py --program {build}/mien"),
 }
 
@@ -50,6 +50,7 @@ def main() -> None:
     parser.add_argument(
         "--vector-path", action="append", help="may be repeated; by default the best, and AVX2"
     )
+    parser.add_argument("--model2vec", default=MODEL2VEC, help="that peer's model: a name or a folder")
     parser.add_argument("--plot", type=Path, help="an SVG file for accuracy against time")
     parser.add_argument("--transformer-f1", type=float, help="for the plot: the English teacher's macro-F1")
     parser.add_argument("--rounds", type=int, default=5)

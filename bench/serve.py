@@ -22,7 +22,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import fasttext
-from run import CORPORA, FASTTEXT_SETTINGS, ROOT
+from harness import CORPORA, FASTTEXT_SETTINGS, ROOT
 from serve_peer import LABEL, line_of
 from tables import print_table
 
