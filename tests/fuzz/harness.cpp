@@ -61,9 +61,15 @@ Path write_scratch(std::string_view name, std::string_view bytes) {
   return path;
 }
 
-void run(std::string_view input) {
-  or_refused([&] { try_input(input); });
+std::optional<std::string> run(std::string_view input) {
+  std::optional<std::string> refusal;
+  try {
+    try_input(input);
+  } catch (const Error& error) {
+    refusal = error.what();
+  }
   for (const auto& entry : std::filesystem::directory_iterator(scratch_folder())) remove_all(entry.path());
+  return refusal;
 }
 
 }  // namespace mien::fuzz

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,8 +13,8 @@ namespace mien::fuzz {
 
 // Each target defines it.
 void try_input(std::string_view input);
-// try_input(), and clearing up after it.
-void run(std::string_view input);
+// try_input(), and clearing up after it. Returns the message of a refusal.
+std::optional<std::string> run(std::string_view input);
 
 // Ends the run with a finding.
 void require(bool holds, std::string_view what);

@@ -8,7 +8,10 @@ int main(int count, char** arguments) {
   for (const char* folder : std::span(arguments, count).subspan(1)) {
     for (const auto& seed : std::filesystem::directory_iterator(folder)) {
       fmt::print(stderr, "{}\n", seed.path().string());
-      mien::fuzz::run(mien::read_file(seed.path(), kMaxSeedBytes));
+      const auto refusal = mien::fuzz::run(mien::read_file(seed.path(), kMaxSeedBytes));
+      // A seed that a change of format has made invalid would lead the fuzzer nowhere.
+      mien::fuzz::require(refusal.has_value() == seed.path().filename().string().starts_with("refused"),
+                          "just the seeds named refused-* are refused: " + refusal.value_or(""));
     }
   }
 }
