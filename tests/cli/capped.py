@@ -5,6 +5,8 @@ import resource
 def caps(seconds=20, megabytes=1024):
     """Processor time, unlike the clock, does not depend on the machine's load. The caps are several times
     what is needed, and a fraction of what quadratic growth would take."""
+    if "ASAN_OPTIONS" in os.environ:  # ASan reserves terabytes of address space
+        return {}
 
     def apply():
         stacks = 16 * os.cpu_count()

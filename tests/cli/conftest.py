@@ -2,6 +2,7 @@ import json
 import os
 import pty
 import select
+import signal
 import subprocess
 import termios
 from contextlib import ExitStack
@@ -14,6 +15,9 @@ from serving import Server
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("MIEN_PROGRAM", ROOT / "build" / "mien"))
 
+# A shell's background job ignores SIGINT, and the programs that the tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
 
 class Mien:
     """Runs the built program in a folder of the test's own."""
@@ -25,6 +29,8 @@ class Mien:
         self.folder = folder
 
     def run(self, *args, stdin=b"", status=0, timeout=120, **options):
+        if args[:1] == ("train",) and not PROGRAM.with_name("mien-train").exists():
+            pytest.skip("the trainer is not built")
         data = stdin.encode() if isinstance(stdin, str) else stdin
         command = [PROGRAM, *(arg if isinstance(arg, bytes) else str(arg) for arg in args)]
         done = subprocess.run(

@@ -2,7 +2,6 @@
 
 import contextlib
 import csv
-import signal
 import subprocess
 import wave
 
@@ -41,7 +40,6 @@ def saying(mien, *options):
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         cwd=mien.folder,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         try:
             yield process

@@ -6,11 +6,11 @@ import shutil
 import subprocess
 
 import pytest
-import test_llm
 from conftest import ROOT
 from installed import compile_with_pkg_config, install, library_folder, run
+from llm_server import event, says
+from test_llm import said
 
-llm = test_llm.llm
 EXAMPLES = ["classify.cpp", "robot.cpp", "game.c"]
 
 
@@ -88,10 +88,10 @@ def test_a_game_may_pack_only_the_files_that_are_free_for_any_use(prefix, host, 
     label, why_silent = run(host, "folders", tmp_path / "data", tmp_path).stdout.splitlines()
     assert label == "gratitude" and "mien-espeak.so is not installed" in why_silent
 
-    llm.answers = [[test_llm.event("Once upon"), llm.release], test_llm.says("**Good.**")]
+    llm.answers = [[event("Once upon"), llm.release], says("**Good.**")]
     done = run(host, "llm", llm.url, MIEN_DATA_DIR=tmp_path / "data")
     assert done.stdout.splitlines() == ["Once upon|", "1", "Good."]
-    assert test_llm.said(llm.requests[1]) == ["Tell me a story.", "Once upon", "Stop."]
+    assert said(llm.requests[1]) == ["Tell me a story.", "Once upon", "Stop."]
 
 
 def test_a_library_loaded_by_a_relative_name_finds_the_files_beside_it(prefix, tmp_path):

@@ -12,9 +12,7 @@ WORDS = {
 
 
 @pytest.fixture(autouse=True)
-def corpus(mien, tmp_path):
-    if not mien.program.with_name("mien-train").exists():
-        pytest.skip("the trainer is not built")
+def corpus(tmp_path):
     draw = random.Random(1)
     rows = [
         f"{' , '.join(draw.choices(words, k=3))} again {row}\t{label}\n"
