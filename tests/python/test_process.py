@@ -36,16 +36,18 @@ BUSY_CALLS = [
 
 def test_the_interpreter_exits_under_daemon_threads(script, mute_server):
     threads = "".join(
-        f"threading.Thread(target=forever, args=[lambda: {call}], daemon=True).start()\n"
+        f"threading.Thread(target=run, args=[lambda: {call}, {call in BUSY_CALLS}], daemon=True).start()\n"
         for call in [*ENDLESS_CALLS.values(), *BUSY_CALLS]
     )
     code = f"""{PRELUDE}
-def forever(call):
+def run(call, again):
     try:
-        while True:
+        call()
+        while again:
             call()
-    except mien.UsageError:  # a performer that was closed at exit
-        pass
+    except RuntimeError:  # at exit, performers are closed, and Python 3.12 starts no more threads
+        if threading.main_thread().is_alive():
+            raise
 {threads}
 time.sleep(0.7)
 sys.exit(3)
