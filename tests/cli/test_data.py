@@ -139,7 +139,7 @@ def test_split_keeps_official_splits_without_their_leaks(mien, tmp_path):
     write_lines(tmp_path / "train.jsonl", [dialogue("hi", "hello"), dialogue("hi", "hello", "a", "b")])
     train, test = mien.json("data", "split", "train.jsonl", "test.jsonl", "--keep-splits", "-o", "parts")
     assert (train["records"], train["removed"], train["shortened"], test["records"]) == (1, 1, 1, 1)
-    assert read_lines(tmp_path / "parts/train.jsonl") == [dialogue("hello", "a", "b", split="train")]
+    assert read_lines(tmp_path / "parts/train.jsonl") == [dialogue("a", "b", split="train")]
 
 
 def test_split_refuses_to_leave_an_old_part_beside_new_ones(mien, tmp_path):

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-ORDER = re.search(r"foreach\(layer (.*)\)", (ROOT / "CMakeLists.txt").read_text())[1]
-LAYERS = [*ORDER.split(), "train"]
+BUILD = (ROOT / "CMakeLists.txt").read_text()
+LAYERS = re.search(r"foreach\(layer (.*)\)", BUILD)[1].split() + re.findall(r"\(src/(\w+)\)", BUILD)
 
 
 def includes(folder):
