@@ -113,16 +113,29 @@ class Turns : public TextSource {
   std::size_t taken_ = 0;
 };
 
-// Lines are owed one result each, so nothing is guessed of a pipe, and tabs and names in a .txt file are
-// text.
+// How many tabs most lines have, as when a spreadsheet is saved as text; otherwise 0.
+std::ptrdiff_t tabs_in_each_line(Input& input) {
+  const std::vector<std::string_view> lines = input.head_lines(50);
+  if (lines.size() < 3) return 0;
+  const auto tabs_in = [](std::string_view line) { return std::ranges::count(line, '\t'); };
+  const std::ptrdiff_t tabs = tabs_in(lines[0]);
+  // A cell with a line break makes two irregular lines.
+  return 2 * std::ranges::count(lines, tabs, tabs_in) > std::ssize(lines) ? tabs : 0;
+}
+
+// Lines are owed one result each, so nothing is guessed of a pipe, and names and stray tabs in a .txt file
+// are text.
 bool is_plain_lines(Input& input) {
   const ReadOptions& options = input.options();
   const bool told = !options.format.empty() || !options.text_column.empty();
   if (!told && input.path() == "-") return true;
   const std::string_view format = find_format(input).name;
-  const bool named_tsv = input.extension() == ".tsv" || input.extension() == ".tab";
-  const bool guessed = format == "turns" || format == "script" || (format == "tsv" && !named_tsv);
-  return format == "lines" || (!told && guessed);
+  if (told || input.extension() == ".tsv" || input.extension() == ".tab") return format == "lines";
+  if (format == "tsv") return tabs_in_each_line(input) == 0;
+  if (format == "turns" && tabs_in_each_line(input) > 1) {
+    input.fail(1, "the lines have columns; name the text's with --column, or give --format lines or turns");
+  }
+  return format == "lines" || format == "turns" || format == "script";
 }
 
 }  // namespace

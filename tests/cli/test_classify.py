@@ -143,6 +143,29 @@ def test_excels_unicode_text_is_a_table(mien):
     assert [(result["id"], result["text"]) for result in results] == [("1", GLAD), ("2", SAD)]
 
 
+def test_a_sheet_saved_as_text_with_unusual_names_reads_as_its_csv(mien):
+    rows = [("Ticket", "What they told us", "Agent")]
+    rows += [(f"{number:04}", f"{(GLAD, SAD)[number % 2]} Day {number}.", "Ann") for number in range(12)]
+    for name, delimiter in (("in.txt", "\t"), ("in.csv", ",")):
+        with open(mien.folder / name, "w", newline="") as file:
+            csv.writer(file, delimiter=delimiter).writerows(rows)
+    results = mien.json("classify", "--input", "in.txt")
+    assert [result["text"] for result in results] == [row[1] for row in rows[1:]]
+    assert results == mien.json("classify", "--input", "in.csv")
+
+
+def test_columns_of_prose_need_a_choice_but_stray_tabs_are_text(mien):
+    lines = [f"Customer number {number}\t{GLAD}\tWe answered on day {number}." for number in range(4)]
+    (mien.folder / "in.txt").write_text("\n".join(lines))
+    assert "--column" in mien.error("classify", "--input", "in.txt")
+    assert [
+        result["text"] for result in mien.json("classify", "--input", "in.txt", "--format", "lines")
+    ] == lines
+    lines = [f"{GLAD}\t{SAD}", f"{SAD}\t{GLAD}\t{SAD}", GLAD]
+    (mien.folder / "in.txt").write_text("\n".join(lines))
+    assert [result["text"] for result in mien.json("classify", "--input", "in.txt")] == lines
+
+
 def test_several_sheets_of_texts_need_a_choice(mien):
     book = openpyxl.Workbook()
     for name in ("May", "June"):
