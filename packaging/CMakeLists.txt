@@ -14,6 +14,16 @@ install(DIRECTORY ${root}/assets ${root}/models DESTINATION ${MIEN_DATA_DIR})
 install(DIRECTORY ${root}/docs ${root}/examples DESTINATION ${share}/doc/mien)
 install(FILES ${root}/README.md ${root}/LICENSE DESTINATION ${share}/doc/mien)
 install(FILES ${root}/NOTICE DESTINATION ${share}/doc/mien RENAME copyright)
+# The pages link to these as they lie in a checkout.
+set(links ${CMAKE_CURRENT_BINARY_DIR}/links)
+file(MAKE_DIRECTORY ${links})
+file(CREATE_LINK copyright ${links}/NOTICE SYMBOLIC)
+foreach(folder ${MIEN_DATA_DIR}/assets ${MIEN_DATA_DIR}/models ${MIEN_INCLUDE_DIR})
+  cmake_path(GET folder FILENAME name)
+  file(RELATIVE_PATH target /${share}/doc/mien /${folder})
+  file(CREATE_LINK ${target} ${links}/${name} SYMBOLIC)
+endforeach()
+install(DIRECTORY ${links}/ DESTINATION ${share}/doc/mien)
 # The notices of the libraries that are compiled in, where the system has them.
 foreach(package libcli11-dev libeigen3-dev libfast-float-dev libxxhash-dev nlohmann-json3-dev)
   install(FILES ${CMAKE_SYSROOT}/usr/share/doc/${package}/copyright DESTINATION ${share}/doc/mien/third-party
