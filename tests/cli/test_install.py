@@ -157,3 +157,8 @@ def test_the_debian_packages(tmp_path):
     assert "mien (= " in depends
     run("dpkg-deb", "--extract", trainer, tmp_path / "root")
     assert "missing.toml" in run(tmp_path / "root/usr/bin/mien", "train", "missing.toml", status=1).stderr
+
+
+def test_the_installed_pages_reach_the_cards_assets_headers_and_notice(prefix):
+    for name in ("models/classifier.md", "assets/affect.toml", "include/mien/mien.h", "NOTICE"):
+        assert (prefix / "share/doc/mien" / name).is_file()
