@@ -33,7 +33,7 @@ def script(line: str) -> Callable[[Bench], None]:
 PARTS: dict[str, Callable[[Bench], None]] = {
     **{part.__name__: part for part in (classify, transformer, reply, latency, startup, interfaces, tools)},
     "python": script("python_calls.py --data-dir {data_dir} --build {build} --model2vec {model2vec}"),
-    "serve": script("serve.py --data {data_dir} --program {build}/mien"),
+    "serve": script("serve.py --data-dir {data_dir} --program {build}/mien"),
     "turn": script("pytorch.py turn --data-dir {data_dir} --build {build}"),
     "wmd": script("wmd.py {data_dir}/zh/nlpcc-weibo/nlpcc2014_test.xml --program {build}/bench_wmd"),
     "timing": script("timing.py --program {build}/mien"),

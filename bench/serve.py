@@ -1,7 +1,7 @@
 """Loads `mien serve` and fastText behind FastAPI with wrk on loopback, and prints Markdown tables.
 
-python bench/serve.py --data DATA --prepare     # trains fastText, once
-python bench/serve.py --data DATA
+python bench/serve.py --data-dir DATA --prepare     # trains fastText, once
+python bench/serve.py --data-dir DATA
 """
 
 import argparse
@@ -155,9 +155,7 @@ def memory_rows(server: Server, bodies: Path, requests: int) -> Iterator[list[st
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument(
-        "--data-dir", "--data", type=Path, required=True, help="the folder with en/goemotions"
-    )
+    parser.add_argument("--data-dir", type=Path, required=True, help="the folder with en/goemotions")
     parser.add_argument("--texts", type=Path, help="one on each line; by default GoEmotions' test split")
     parser.add_argument("--prepare", action="store_true", help="only train fastText; the machine may be busy")
     parser.add_argument("--seconds", type=int, default=10, help="of each load")
