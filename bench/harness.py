@@ -24,7 +24,10 @@ Words = list[str | int | Path]
 
 DIALOGUES = "en/empatheticdialogues"
 # Lines of television dialogue, which no model learnt from and no code was tuned on.
-UNTUNED = {"en": "en/meld/train_sent_emo.csv", "zh": "zh/bmeld/train_sent_emo.csv"}
+UNTUNED = {
+    "en": "en/meld/train_sent_emo.csv",
+    "zh": "zh/bmeld/train_sent_emo.csv --encoding gb18030 --column Target",
+}
 MODEL2VEC = "minishlab/potion-base-8M"
 # fastText has vector code of its own for 64 dimensions. It trains on its default 12 threads: with fewer,
 # 0.9.3 leaves part of its matrix uninitialised.
@@ -158,7 +161,8 @@ class Bench:
     def untuned(self, language: str, count: int) -> list[str]:
         """In a fixed random order. They repeat after some ten thousand."""
         if language not in self.untuned_lines:
-            rows = self.json_lines("classify", "--input", self.arguments.data_dir / UNTUNED[language])
+            path, *options = UNTUNED[language].split()
+            rows = self.json_lines("classify", "--input", self.arguments.data_dir / path, *options)
             lines = [" ".join(row["text"].split()) for row in rows if row["language"] == language]
             self.untuned_lines[language] = random.Random(1).sample(lines, len(lines))
         return list(islice(cycle(self.untuned_lines[language]), count))
