@@ -113,6 +113,7 @@ struct CutShort final : Performance {
   void cancel() override {}
   std::optional<Heard> outcome() const override { return std::nullopt; }
   Heard wait() override { return {text.substr(0, 2), true}; }
+  bool has_action(std::string_view /*name*/) const override { return false; }
 
   std::string text;
 };
