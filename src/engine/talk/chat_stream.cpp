@@ -75,6 +75,8 @@ void ChatStream::read_event() {
   if (fault_ || !choices.is_array()) return;
   for (const Json& choice : choices) {
     const Json& index = member(choice, "index");
+    if (index.is_number_unsigned() && !std::in_range<int>(index.get<std::size_t>()))
+      continue;  // not asked for
     const Json& message = member(choice, choice.contains("delta") ? "delta" : "message");
     for (const char* key : {"content", "refusal"}) {
       const Json& text = member(message, key);
