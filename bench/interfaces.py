@@ -17,7 +17,7 @@ from tables import print_table
 Call = Callable[[list[str]], object]
 Timer = Callable[[str, list[str], int], list[float]]  # a feature, texts, and how many make a call
 
-BATCH_LIMIT = 1024  # of /v1/classify
+BATCH_LIMIT, BATCH_LIMIT_WITH_WORDS = 1024, 32  # of /v1/classify
 
 
 @dataclass(frozen=True)
@@ -106,8 +106,9 @@ def server(bench: Bench) -> Iterator[Timer]:
             return answer
 
         def classify(texts: list[str], words: bool = False) -> None:
-            for first in range(0, len(texts), BATCH_LIMIT):
-                send("POST", "/v1/classify", texts=texts[first : first + BATCH_LIMIT], words=words)
+            limit = BATCH_LIMIT_WITH_WORDS if words else BATCH_LIMIT
+            for first in range(0, len(texts), limit):
+                send("POST", "/v1/classify", texts=texts[first : first + limit], words=words)
 
         def converse(texts: list[str]) -> None:
             path = f"/v1/conversations/{json.loads(send('POST', '/v1/conversations'))['id']}"
