@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/own_inputs.h"
 #include "train/progress.h"
 
 namespace mien {
@@ -27,6 +28,7 @@ class ScoreCache {
         labels_(teacher.spec().labels.size()) {
     if (!std::filesystem::exists(path_)) return;
     const nn::TensorFile file(path_);
+    forget_input(path_);
     if (file.metadata("teacher") != teacher_key_) return;
     const std::string_view keys = file.tensor("keys").bytes;
     keys_.resize(keys.size() / sizeof(std::uint64_t));
