@@ -54,7 +54,7 @@ void talk(Offline& server, std::string_view messages) {
 }  // namespace
 
 void try_input(std::string_view input) {
-  static Offline server;
+  thread_local Offline server;  // so that it stops before the statics that its threads read are destroyed
   Conversations& conversations = server.api.services().conversations;
   const std::string id = conversations.add({});
   for (const Part& part : parts_of(input)) {
