@@ -147,4 +147,4 @@ def test_a_build_names_the_packages_that_it_lacks(tmp_path):
     ).stderr
     assert re.search(r"(apt-get install|Debian packages:) libabsent-dev", said)
     wanted = re.search(r"set\(wanted (.*?)\)", check_packages, re.S)[1].split()
-    assert set(wanted) <= set(re.split(r"[\s()]+", (ROOT / "run").read_text()))
+    assert set(wanted) <= set(re.split(r"[\s()=;]+", (ROOT / "run").read_text()))
