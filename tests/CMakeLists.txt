@@ -26,7 +26,7 @@ endforeach()
 add_subdirectory(fuzz)
 
 if(TARGET test_train)
-  add_library(mock_device OBJECT support/mock_device.cpp)
+  add_library(mock_device OBJECT support/torch/mock_device.cpp)
   target_include_directories(mock_device PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_include_directories(mock_device SYSTEM PRIVATE $<TARGET_PROPERTY:mien_torch,INCLUDE_DIRECTORIES>)
   target_compile_options(mock_device PRIVATE -O0)

@@ -176,8 +176,8 @@ class TorchLearner final : public Learner {
   // alone as it does in a single process.
   void sum_gradients() {
     std::vector<int> users(tensors_.size());
-    std::ranges::transform(tensors_, users.begin(),
-                           [](const at::Tensor& own) { return own.grad().defined(); });
+    std::transform(tensors_.begin(), tensors_.end(), users.begin(),
+                   [](const at::Tensor& own) { return own.grad().defined(); });
     team_.sum(users);
     std::vector<at::Tensor> used;
     std::vector<at::Tensor> gradients;
@@ -221,7 +221,7 @@ void open_gpu(int index) {
                   " was built without CUDA; docs/training.md says how to build with one that has it");
   }
   const c10::impl::DeviceGuardImplInterface& cuda = *c10::impl::getDeviceGuardImpl(at::kCUDA);
-  const int count = cuda.deviceCount();
+  const int count = static_cast<unsigned char>(cuda.deviceCount());
   if (count == 0) {
     throw Failure(
         "cannot train on a GPU: libtorch has CUDA, but finds no GPU; check nvidia-smi and "

@@ -1,7 +1,7 @@
 #include "nn/cpu/kernels.h"
 #include "support/helpers.h"
-#include "support/mock_device.h"
 #include "support/tiny_model.h"
+#include "support/torch/mock_device.h"
 #include "train/learner.h"
 
 namespace mien {

@@ -1,4 +1,4 @@
-#include "support/mock_device.h"
+#include "support/torch/mock_device.h"
 
 #include <ATen/ATen.h>
 #include <ATen/core/dispatch/Dispatcher.h>
