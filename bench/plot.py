@@ -13,7 +13,7 @@ OURS, PEERS = "#c2410c", "#475569"
 
 def draw(points: Sequence[Point], path: Path) -> None:
     figure = Figure(figsize=(10, 4), layout="constrained")
-    for axes, corpus in zip(figure.subplots(1, len(CORPORA), width_ratios=[3, 2]), CORPORA, strict=True):
+    for axes, corpus in zip(figure.subplots(1, len(CORPORA), sharex=True), CORPORA, strict=True):
         own = sorted((point for point in points if point.corpus is corpus), key=lambda point: point.seconds)
         for index, point in enumerate(own):
             colour = OURS if point.name.startswith("Mien") else PEERS
