@@ -39,15 +39,19 @@ void amplify(Samples& samples, double factor) {
   for (std::int16_t& sample : samples) sample = static_cast<std::int16_t>(std::lrint(sample * factor));
 }
 
-// A message may be cut short, and may escape the sentence as JSON does.
+// A message may hold any part of the sentence, and may escape it as JSON does.
 bool quotes(std::string_view message, std::string_view sentence) {
-  constexpr std::size_t kOpeningBytes = 16;
+  constexpr std::size_t kQuoteBytes = 12;
   std::string escaped;
   append_json_string(sentence, escaped);
-  const auto has_opening_of = [&](std::string_view text) {
-    return message.find(text.substr(0, kOpeningBytes)) != std::string_view::npos;
+  const auto has_part_of = [&](std::string_view text) {
+    const std::size_t length = std::min(kQuoteBytes, text.size());
+    for (std::size_t at = 0; at + length <= text.size(); ++at) {
+      if (message.find(text.substr(at, length)) != std::string_view::npos) return true;
+    }
+    return false;
   };
-  return has_opening_of(sentence) || has_opening_of(escaped);
+  return has_part_of(sentence) || has_part_of(escaped);
 }
 
 class ServerVoice final : public Voice {
